@@ -1,0 +1,103 @@
+package dev.baton.protocol.message;
+
+import dev.baton.protocol.metadata.Id;
+import dev.baton.protocol.metadata.LogEnd;
+import dev.baton.protocol.metadata.PartitionId;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The calls that a broker serves. Those for a leader carry the epoch that the sender knows, and are refused as
+ * {@code not_leader} in any other.
+ */
+public sealed interface BrokerCall<R> extends Call<R> {
+    /** Answered once the batch is committed. Only {@code outcome_unknown} refuses a batch that was appended. */
+    record Append(PartitionId partition, int leaderEpoch, byte[] batch) implements BrokerCall<Appended> {
+        @Override
+        public Lane lane() {
+            return Lane.PRODUCE;
+        }
+    }
+
+    record Appended(long baseOffset, int copies) {}
+
+    /** Turns a place in a partition into an offset. */
+    record Locate(PartitionId partition, int leaderEpoch, long knownCommitted, Place place)
+            implements BrokerCall<Located> {
+        @Override
+        public Lane lane() {
+            return Lane.FETCH;
+        }
+    }
+
+    record Located(long offset) {}
+
+    /**
+     * Reads whole committed batches, starting with the one that holds the offset.
+     *
+     * @param knownCommitted an offset below which the sender knows every record to be committed
+     * @param roomBytes the memory that the sender has set aside for the batches
+     */
+    record Fetch(
+            PartitionId partition,
+            int leaderEpoch,
+            long knownCommitted,
+            long offset,
+            int maxRecords,
+            int maxBytes,
+            int roomBytes,
+            long waitMillis)
+            implements BrokerCall<Fetched> {
+        @Override
+        public Lane lane() {
+            return Lane.FETCH;
+        }
+    }
+
+    /**
+     * What a fetch found.
+     *
+     * @param endOffset null until a new leader knows it
+     * @param neededBytes zero, or the room to ask again with, in which case there are no batches
+     */
+    record Fetched(byte[] batches, @Nullable Long endOffset, int neededBytes) {}
+
+    /**
+     * A follower's long poll, for all partitions that it follows from one broker. The first of a session names them
+     * all, and each later one only those whose position changed.
+     */
+    record Sync(int followerId, long incarnation, long session, long sequence, List<Position> positions)
+            implements BrokerCall<Synced> {
+        @Override
+        public Lane lane() {
+            return Lane.SYNC;
+        }
+    }
+
+    /** The end of a follower's log, all of it on disk, as it follows in this epoch. */
+    record Position(PartitionId partition, int leaderEpoch, LogEnd durableEnd) {}
+
+    record Synced(List<SyncOrder> orders) {}
+
+    /** Asks who listens at a broker's address, and tells it where the active controller is. */
+    record Probe(String controllerUrl) implements BrokerCall<Alive> {}
+
+    record Alive(int brokerId, long bootId) {}
+
+    /** Asks about the partitions of a topic that the broker leads at this moment. */
+    record DescribeLogs(Id topic) implements BrokerCall<Logs> {}
+
+    record Logs(List<LogStatus> logs) {}
+
+    record LogStatus(
+            int index,
+            int leaderEpoch,
+            long startOffset,
+            @Nullable Long endOffset,
+            long sizeBytes) {}
+
+    /** Has a replica hash the batches on its disk that hold these offsets. */
+    record Digest(PartitionId partition, long fromOffset, long toOffset) implements BrokerCall<Digested> {}
+
+    record Digested(String sha256) {}
+}

@@ -1,0 +1,15 @@
+package dev.baton.protocol.message;
+
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+
+/** A request from one service to another, answered by an {@code R}. Its record's simple name is its name on the wire. */
+@JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, include = JsonTypeInfo.As.WRAPPER_OBJECT)
+@SuppressWarnings("UnusedTypeParameter") // It ties each call to the type of its reply.
+public sealed interface Call<R> permits BrokerCall, ControllerCall {
+    default Lane lane() {
+        return Lane.CONTROL;
+    }
+
+    /** The reply that says nothing more. */
+    record Done() {}
+}

@@ -1,0 +1,116 @@
+package dev.baton.protocol.message;
+
+import dev.baton.protocol.metadata.Delta;
+import dev.baton.protocol.metadata.Id;
+import dev.baton.protocol.metadata.LogEnd;
+import dev.baton.protocol.metadata.Metadata;
+import dev.baton.protocol.metadata.PartitionId;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The calls that the active controller serves; any other refuses them as {@code no_controller}, as it does a decision
+ * whose commit is in doubt. All are safe to repeat.
+ */
+public sealed interface ControllerCall<R> extends Call<R> {
+    /**
+     * Starts a broker's incarnation. While the one before it is live, the controller probes that one and refuses this
+     * call as {@code stale_caller}; so it does if {@code replaces} is not the latest. A repeat of a call that took effect
+     * succeeds.
+     *
+     * @param replaces the incarnation that the broker saw in the metadata, if any
+     * @param lost replicas whose folder is gone or whose log is too short: they lose their right to lead
+     * @param failed replicas that could not be opened
+     */
+    record Register(
+            Id clusterId,
+            int brokerId,
+            @Nullable String rack,
+            String url,
+            String version,
+            Id storageId,
+            long bootId,
+            @Nullable Long replaces,
+            List<PartitionId> lost,
+            List<Doubt> doubts,
+            List<PartitionId> failed)
+            implements ControllerCall<Committed> {}
+
+    record Doubt(PartitionId partition, LogEnd end) {}
+
+    /** The decision is part of this metadata version. */
+    record Committed(long version) {}
+
+    /**
+     * Held by the controller for {@link #HOLD_MILLIS} and then sent again at once, so that a broker's death closes an
+     * open call.
+     *
+     * @param failed replicas whose storage failed, until the metadata shows it
+     * @param purged deleted topics whose data is gone, until the metadata shows it
+     */
+    record Heartbeat(
+            int brokerId,
+            long bootId,
+            long metadataVersion,
+            long diskFreeBytes,
+            List<PartitionId> failed,
+            List<Id> purged)
+            implements ControllerCall<Call.Done> {
+        public static final long HOLD_MILLIS = 250;
+    }
+
+    /** Fences the caller now, before a clean stop. This incarnation is not readmitted. */
+    record Leave(int brokerId, long bootId) implements ControllerCall<Committed> {}
+
+    /**
+     * A leader's proposals. One made against the partition's current version always raises that version, whether it is
+     * accepted or not, because only a change in the metadata settles it.
+     */
+    record ChangeIsr(int brokerId, long bootId, List<IsrProposal> proposals) implements ControllerCall<Committed> {}
+
+    /**
+     * A new ISR for one partition.
+     *
+     * @param joining the incarnation under which each new member fetched
+     */
+    record IsrProposal(PartitionId partition, int partitionVersion, List<Integer> isr, Map<Integer, Long> joining) {}
+
+    /** A gateway or a follower cannot reach this broker. Sent again every half second or so while that lasts. */
+    record Suspect(int brokerId, long incarnation) implements ControllerCall<Call.Done> {}
+
+    /**
+     * Long poll for what follows this version. A watcher at version 0 knows no cluster id; one with another cluster's is
+     * refused as {@code wrong_cluster}.
+     */
+    record Watch(@Nullable Id clusterId, long version, long waitMillis) implements ControllerCall<Update> {}
+
+    /** Either the deltas that follow the watcher's version, which may be none, or a later version in full. */
+    record Update(@Nullable Metadata snapshot, List<Delta> deltas, List<Member> controllers) {}
+
+    record Member(int id, String url, boolean active) {}
+
+    /** A linearizable read: the version in the reply includes every decision committed before the call began. */
+    record ReadStatus() implements ControllerCall<Status> {}
+
+    record Status(long version, Map<Integer, Long> diskFreeBytes) {}
+
+    /** What is null is left to the defaults, and matches any existing topic. */
+    record CreateTopic(
+            long requestId,
+            String name,
+            @Nullable Integer partitions,
+            @Nullable Integer replicationFactor,
+            Map<String, Long> config)
+            implements ControllerCall<Created> {}
+
+    /**
+     * The topic exists at this version.
+     *
+     * @param isNew false if another request had made it
+     */
+    record Created(long version, Id topic, boolean isNew) {}
+
+    /** Succeeds also if the topic is gone already. */
+    record DeleteTopic(Id topic) implements ControllerCall<Committed> {}
+}

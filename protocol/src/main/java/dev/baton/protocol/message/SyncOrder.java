@@ -1,0 +1,20 @@
+package dev.baton.protocol.message;
+
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import dev.baton.protocol.metadata.LogEnd;
+import dev.baton.protocol.metadata.PartitionId;
+
+/** What a leader tells a follower to do with one partition, given the position that the follower last reported. */
+@JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, include = JsonTypeInfo.As.WRAPPER_OBJECT)
+public sealed interface SyncOrder {
+    PartitionId partition();
+
+    /** The logs agree so far. Append these batches, if any. */
+    record Extend(PartitionId partition, byte[] batches, long highWatermark, long startOffset) implements SyncOrder {}
+
+    /** The logs diverge. This is where the leader's latest epoch that is not past the follower's ends. */
+    record Truncate(PartitionId partition, LogEnd epochEnd) implements SyncOrder {}
+
+    /** The leader no longer has what comes next. Drop the log and start again from this snapshot of its state. */
+    record Restart(PartitionId partition, byte[] snapshot) implements SyncOrder {}
+}

@@ -1,0 +1,102 @@
+package dev.baton.protocol.message;
+
+import dev.baton.protocol.error.ErrorCode;
+import dev.baton.protocol.error.Problem;
+import dev.baton.protocol.error.ProblemException;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.util.List;
+import tools.jackson.core.JacksonException;
+import tools.jackson.core.StreamWriteFeature;
+import tools.jackson.databind.DeserializationFeature;
+import tools.jackson.databind.JavaType;
+import tools.jackson.databind.MapperFeature;
+import tools.jackson.databind.SerializationFeature;
+import tools.jackson.dataformat.cbor.CBORMapper;
+
+/**
+ * The bytes of messages, Raft records and snapshots: one version byte, then the value in CBOR with its fields named.
+ * A reader skips fields that it does not know and leaves missing ones at zero or null, so adding a field needs no new
+ * version.
+ */
+public final class Wire {
+    private static final byte VERSION = 1;
+
+    private static final CBORMapper CBOR = CBORMapper.builder()
+            .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
+            .disable(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
+            .disable(SerializationFeature.FAIL_ON_EMPTY_BEANS)
+            .disable(StreamWriteFeature.AUTO_CLOSE_TARGET)
+            .enable(MapperFeature.INFER_RECORD_GETTERS_FROM_COMPONENTS_ONLY)
+            .build();
+
+    private static final ClassValue<Class<?>> REPLY_TYPES = new ClassValue<>() {
+        @Override
+        protected Class<?> computeValue(Class<?> call) {
+            JavaType[] parameters = CBOR.constructType(call).findTypeParameters(Call.class);
+            return parameters[0].getRawClass();
+        }
+    };
+
+    private Wire() {}
+
+    public static byte[] encode(Object value) {
+        var out = new ByteArrayOutputStream();
+        encode(value, out);
+        return out.toByteArray();
+    }
+
+    public static void encode(Object value, OutputStream out) {
+        try {
+            out.write(VERSION);
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
+        CBOR.writeValue(out, value);
+    }
+
+    public static <T> T decode(byte[] bytes, Class<T> type) {
+        return decode(bytes, 0, bytes.length, type);
+    }
+
+    /** Throws an {@code invalid_request} problem if the bytes are not such a value in a version that we know. */
+    public static <T> T decode(byte[] bytes, int offset, int length, Class<T> type) {
+        if (length < 1 || bytes[offset] != VERSION) {
+            throw unreadable(type, "it is not in format version " + VERSION);
+        }
+        try {
+            T value = CBOR.readValue(bytes, offset + 1, length - 1, type);
+            if (value == null) {
+                throw unreadable(type, "it is null");
+            }
+            return value;
+        } catch (JacksonException failure) {
+            throw unreadable(type, failure.getOriginalMessage());
+        }
+    }
+
+    @SuppressWarnings("unchecked") // It is the type argument of the call's own class.
+    public static <R> Class<R> replyType(Call<R> call) {
+        return (Class<R>) REPLY_TYPES.get(call.getClass());
+    }
+
+    /** Builds the codec of every call and reply now, which would otherwise add to the pause of the first failover. */
+    public static void prepare() {
+        for (Class<?> family : Call.class.getPermittedSubclasses()) {
+            for (Class<?> call : family.getPermittedSubclasses()) {
+                for (Class<?> type : List.of(call, REPLY_TYPES.get(call), Call.class, Problem.class)) {
+                    CBOR.readerFor(type);
+                    CBOR.writerFor(type);
+                }
+            }
+        }
+    }
+
+    private static ProblemException unreadable(Class<?> type, String reason) {
+        return ErrorCode.INVALID_REQUEST
+                .because("Cannot read this " + type.getSimpleName() + ": " + reason)
+                .exception();
+    }
+}

@@ -1,0 +1,61 @@
+package dev.baton.protocol.metadata;
+
+import java.util.Collections;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One immutable version of everything that the controller has decided. Its maps iterate in the order of their keys.
+ *
+ * @param clusterId null only at version 0
+ * @param deletions for each deleted topic, the brokers that have yet to delete its data
+ */
+public record Metadata(
+        long version,
+        @Nullable Id clusterId,
+        SortedMap<Integer, Broker> brokers,
+        SortedMap<Id, Topic> topics,
+        SortedMap<String, Id> topicIds,
+        SortedMap<Id, List<Integer>> deletions) {
+    public static final Metadata EMPTY =
+            new Metadata(0, null, new TreeMap<>(), new TreeMap<>(), new TreeMap<>(), new TreeMap<>());
+
+    public Metadata {
+        brokers = Collections.unmodifiableSortedMap(brokers);
+        topics = Collections.unmodifiableSortedMap(topics);
+        topicIds = Collections.unmodifiableSortedMap(topicIds);
+        deletions = Collections.unmodifiableSortedMap(deletions);
+    }
+
+    public @Nullable Topic topic(String name) {
+        Id id = topicIds.get(name);
+        return id == null ? null : topics.get(id);
+    }
+
+    public @Nullable Partition partition(PartitionId id) {
+        Topic topic = topics.get(id.topic());
+        return topic == null || id.index() >= topic.partitions().size()
+                ? null
+                : topic.partitions().get(id.index());
+    }
+
+    public @Nullable Broker leaderOf(Partition partition) {
+        return partition.leader() == null ? null : brokers.get(partition.leader());
+    }
+
+    public boolean isLive(int brokerId) {
+        Broker broker = brokers.get(brokerId);
+        return broker != null && broker.live();
+    }
+
+    public Metadata apply(Delta delta) {
+        if (delta.version() != version + 1) {
+            throw new IllegalArgumentException("version " + delta.version() + " does not follow " + version);
+        }
+        var editor = new MetadataEditor(this);
+        delta.changes().forEach(editor::apply);
+        return editor.build(delta.version());
+    }
+}

@@ -1,0 +1,79 @@
+package dev.baton.protocol.metadata;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.baton.protocol.metadata.Change.BrokerChanged;
+import dev.baton.protocol.metadata.Change.ClusterFormed;
+import dev.baton.protocol.metadata.Change.PartitionChanged;
+import dev.baton.protocol.metadata.Change.TopicCreated;
+import dev.baton.protocol.metadata.Change.TopicDeleted;
+import dev.baton.protocol.metadata.Change.TopicPurged;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** Applies the changes of one delta, copying each topic's partitions once however many of them change. */
+final class MetadataEditor {
+    private final SortedMap<Integer, Broker> brokers;
+    private final SortedMap<Id, Topic> topics;
+    private final SortedMap<String, Id> topicIds;
+    private final SortedMap<Id, List<Integer>> deletions;
+    private final Map<Id, List<Partition>> edited = new HashMap<>();
+    private @Nullable Id clusterId;
+
+    MetadataEditor(Metadata base) {
+        clusterId = base.clusterId();
+        brokers = new TreeMap<>(base.brokers());
+        topics = new TreeMap<>(base.topics());
+        topicIds = new TreeMap<>(base.topicIds());
+        deletions = new TreeMap<>(base.deletions());
+    }
+
+    void apply(Change change) {
+        if (change instanceof ClusterFormed formed) {
+            clusterId = formed.clusterId();
+        } else if (change instanceof BrokerChanged changed) {
+            brokers.put(changed.broker().id(), changed.broker());
+        } else if (change instanceof TopicCreated created) {
+            topics.put(created.topic().id(), created.topic());
+            topicIds.put(created.topic().name(), created.topic().id());
+        } else if (change instanceof PartitionChanged changed) {
+            partitionsOf(changed.id().topic()).set(changed.id().index(), changed.partition());
+        } else if (change instanceof TopicDeleted deleted) {
+            delete(deleted.topicId());
+        } else if (change instanceof TopicPurged purged) {
+            deletions.computeIfPresent(purged.topicId(), (id, holders) -> {
+                List<Integer> rest = holders.stream()
+                        .filter(holder -> holder != purged.brokerId())
+                        .toList();
+                return rest.isEmpty() ? null : rest;
+            });
+        } else {
+            throw new IllegalArgumentException("no rule applies " + change);
+        }
+    }
+
+    Metadata build(long version) {
+        edited.forEach((id, partitions) -> topics.computeIfPresent(id, (same, old) -> old.withPartitions(partitions)));
+        return new Metadata(version, clusterId, brokers, topics, topicIds, deletions);
+    }
+
+    private void delete(Id topicId) {
+        List<Integer> holders = partitionsOf(topicId).stream()
+                .flatMap(partition -> partition.replicas().stream())
+                .distinct()
+                .sorted()
+                .toList();
+        deletions.put(topicId, holders);
+        topicIds.remove(requireNonNull(topics.remove(topicId)).name());
+    }
+
+    private List<Partition> partitionsOf(Id topicId) {
+        return edited.computeIfAbsent(
+                topicId, id -> new ArrayList<>(requireNonNull(topics.get(id)).partitions()));
+    }
+}

@@ -1,0 +1,95 @@
+package dev.baton.protocol.message;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.baton.protocol.error.ProblemException;
+import dev.baton.protocol.message.BrokerCall.Append;
+import dev.baton.protocol.message.BrokerCall.Appended;
+import dev.baton.protocol.message.BrokerCall.Locate;
+import dev.baton.protocol.message.ControllerCall.Member;
+import dev.baton.protocol.message.ControllerCall.ReadStatus;
+import dev.baton.protocol.message.ControllerCall.Suspect;
+import dev.baton.protocol.message.ControllerCall.Update;
+import dev.baton.protocol.metadata.Broker;
+import dev.baton.protocol.metadata.Change.BrokerChanged;
+import dev.baton.protocol.metadata.Change.ClusterFormed;
+import dev.baton.protocol.metadata.Change.PartitionChanged;
+import dev.baton.protocol.metadata.Change.TopicCreated;
+import dev.baton.protocol.metadata.Change.TopicDeleted;
+import dev.baton.protocol.metadata.Change.TopicPurged;
+import dev.baton.protocol.metadata.Delta;
+import dev.baton.protocol.metadata.Id;
+import dev.baton.protocol.metadata.LogEnd;
+import dev.baton.protocol.metadata.Metadata;
+import dev.baton.protocol.metadata.Partition;
+import dev.baton.protocol.metadata.PartitionId;
+import dev.baton.protocol.metadata.Topic;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class WireTest {
+    private static final Id TOPIC = new Id("3q2-7wAAQACAAAAAAAAAAQ");
+    private static final PartitionId PARTITION = new PartitionId(TOPIC, 0);
+    private static final Partition ROW =
+            new Partition(List.of(1, 2), null, 3, List.of(), List.of(2), Map.of(2, new LogEnd(1, 7)), List.of(1), 9);
+    private static final Delta DELTA = new Delta(
+            1,
+            List.of(
+                    new ClusterFormed(TOPIC),
+                    new BrokerChanged(new Broker(1, "a", "http://b", "0.1.0", TOPIC, 1, -5, true)),
+                    new TopicCreated(new Topic("orders", TOPIC, 2, Map.of("retention.ms", 5L), List.of(ROW), 4)),
+                    new PartitionChanged(PARTITION, ROW),
+                    new TopicDeleted(TOPIC),
+                    new TopicPurged(TOPIC, 1)));
+
+    @Test
+    void everyKindOfChangeAndItsResultSurviveTheWire() {
+        Metadata withTopic = Metadata.EMPTY.apply(new Delta(1, DELTA.changes().subList(0, 4)));
+        Metadata afterDeletion = Metadata.EMPTY.apply(DELTA);
+        var update = new Update(withTopic, List.of(DELTA), List.of(new Member(1, "http://c", true)));
+
+        assertThat(Wire.decode(Wire.encode(update), Update.class))
+                .usingRecursiveComparison()
+                .isEqualTo(update);
+        assertThat(Wire.decode(Wire.encode(afterDeletion), Metadata.class).deletions())
+                .isEqualTo(Map.of(TOPIC, List.of(2)));
+    }
+
+    @Test
+    void aCallIsReadWithoutKnowingItsKindAndNamesItsReply() {
+        Wire.prepare();
+        for (Call<?> call : List.<Call<?>>of(
+                new Append(PARTITION, 2, new byte[] {1, 2}),
+                new Locate(PARTITION, 1, 0, new Place.Earliest()),
+                new ReadStatus())) {
+            Object read = Wire.decode(Wire.encode(call), Call.class);
+            assertThat(read).usingRecursiveComparison().withStrictTypeChecking().isEqualTo(call);
+        }
+        assertThat(Wire.replyType(new Suspect(1, 1))).isEqualTo(Call.Done.class);
+        assertThat(Wire.decode(Wire.encode(new Call.Done()), Call.Done.class)).isEqualTo(new Call.Done());
+    }
+
+    @Test
+    void aFieldFromALaterReleaseIsSkipped() {
+        byte[] later = Wire.encode(Map.of("baseOffset", 4, "copies", 2, "novelty", "x"));
+
+        assertThat(Wire.decode(later, Appended.class)).isEqualTo(new Appended(4, 2));
+    }
+
+    @Test
+    void anUnknownVersionIsRefused() {
+        byte[] bytes = Wire.encode(DELTA);
+        bytes[0] = 2;
+
+        assertThatThrownBy(() -> Wire.decode(bytes, Delta.class)).hasMessageContaining("format version 1");
+    }
+
+    @Test
+    void anIdCannotHoldAPath() {
+        byte[] bytes = Wire.encode(Map.of("topic", "../../../../../../../x", "index", 0));
+
+        assertThatThrownBy(() -> Wire.decode(bytes, PartitionId.class)).isInstanceOf(ProblemException.class);
+    }
+}

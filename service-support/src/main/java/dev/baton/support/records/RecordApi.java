@@ -1,0 +1,16 @@
+package dev.baton.support.records;
+
+import dev.baton.protocol.error.Result;
+import dev.baton.protocol.runtime.ByteBudget;
+import dev.baton.protocol.runtime.Cancellable;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** Writes and reads records. Called on the node's thread, which also runs the callbacks, possibly at once. */
+public interface RecordApi {
+    /** Fails as a whole only before anything is written. Otherwise gives each record's outcome, in the request's order. */
+    void write(WriteRequest request, Consumer<Result<List<WriteOutcome>>> then);
+
+    /** Grows the reservation to cover the page before fetching it. The caller closes it when the page is sent. */
+    Cancellable read(ReadRequest request, ByteBudget.Reservation memory, Consumer<Result<Page>> then);
+}

@@ -1,0 +1,11 @@
+package dev.baton.support.records;
+
+import dev.baton.protocol.batch.RecordData;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One or more records for a topic, and how long to keep trying. */
+public record WriteRequest(String topic, List<Entry> records, long timeoutMillis) {
+    /** A record, and the partition that the writer chose for it, if any. */
+    public record Entry(@Nullable Integer partition, RecordData data) {}
+}

@@ -1,0 +1,135 @@
+package dev.baton.controller;
+
+import dev.baton.controller.commit.Ledger;
+import dev.baton.controller.commit.LogListener;
+import dev.baton.controller.commit.MetadataLog;
+import dev.baton.controller.liveness.AwakeClock;
+import dev.baton.protocol.error.ErrorCode;
+import dev.baton.protocol.error.Problem;
+import dev.baton.protocol.message.ControllerCall.ChangeIsr;
+import dev.baton.protocol.message.ControllerCall.CreateTopic;
+import dev.baton.protocol.message.ControllerCall.DeleteTopic;
+import dev.baton.protocol.message.ControllerCall.Heartbeat;
+import dev.baton.protocol.message.ControllerCall.Leave;
+import dev.baton.protocol.message.ControllerCall.ReadStatus;
+import dev.baton.protocol.message.ControllerCall.Register;
+import dev.baton.protocol.message.ControllerCall.Suspect;
+import dev.baton.protocol.message.ControllerCall.Watch;
+import dev.baton.protocol.metadata.Delta;
+import dev.baton.protocol.metadata.Metadata;
+import dev.baton.protocol.runtime.Environment;
+import dev.baton.protocol.runtime.Routes;
+import java.util.OptionalInt;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One member of the controller quorum. Build it, and call it, on the node's thread. */
+public final class ControllerNode implements LogListener {
+
+    private static final Logger LOG = LoggerFactory.getLogger(ControllerNode.class);
+
+    private final Environment environment;
+    private final ControllerSettings settings;
+    private final MetadataLog log;
+    private final Ledger ledger = new Ledger();
+    private @Nullable Term term;
+    private OptionalInt activePeer = OptionalInt.empty();
+
+    /** Starts on standby, with empty metadata. */
+    public ControllerNode(Environment environment, ControllerSettings settings, MetadataLog log) {
+        this.environment = environment;
+        this.settings = settings;
+        this.log = log;
+        environment.scheduler().every(AwakeClock.TICK_MILLIS, () -> {
+            if (term != null) {
+                term.tick();
+            }
+        });
+    }
+
+    public Routes routes() {
+        return new Routes()
+                .on(Register.class, (call, responder) -> serving().membership().register(call, responder))
+                .on(Heartbeat.class, (call, responder) -> serving().heartbeats().receive(call, responder))
+                .on(Leave.class, (call, responder) -> serving().membership().leave(call, responder))
+                .on(Suspect.class, (call, responder) -> serving().membership().suspect(call, responder))
+                .on(Watch.class, (call, responder) -> serving().watchers().watch(call, responder))
+                .on(ChangeIsr.class, (call, responder) -> serving().changeIsr(call, responder))
+                .on(ReadStatus.class, (call, responder) -> serving().readStatus(responder))
+                .on(CreateTopic.class, (call, responder) -> serving().topics().create(call, responder))
+                .on(DeleteTopic.class, (call, responder) -> serving().topics().delete(call, responder));
+    }
+
+    /** What this member has applied, which on standby may lag behind the quorum. */
+    public Metadata metadata() {
+        return ledger.metadata();
+    }
+
+    public boolean isActive() {
+        return term != null;
+    }
+
+    @Override
+    public void committed(Delta delta) {
+        if (ledger.apply(delta) && term != null) {
+            term.metadataChanged();
+        }
+    }
+
+    @Override
+    public void restored(Metadata snapshot) {
+        if (ledger.restore(snapshot) && term != null) {
+            term.metadataChanged();
+        }
+    }
+
+    @Override
+    public void becameActive() {
+        activePeer = OptionalInt.empty();
+        endTerm();
+        LOG.info(
+                "Controller {} is active, at metadata version {}",
+                settings.nodeId(),
+                metadata().version());
+        term = new Term(environment, settings, ledger, log);
+        term.begin();
+    }
+
+    @Override
+    public void becameStandby(OptionalInt activeId) {
+        activePeer = activeId;
+        endTerm();
+    }
+
+    private void endTerm() {
+        Term ended = term;
+        if (ended != null) {
+            term = null;
+            LOG.info("Controller {} is no longer active", settings.nodeId());
+            ended.end(notActive());
+        }
+    }
+
+    private Term serving() {
+        if (term == null) {
+            throw notActive().exception();
+        }
+        if (metadata().clusterId() == null) {
+            throw ErrorCode.NO_CONTROLLER
+                    .because("The cluster is being formed. Try again in a moment.")
+                    .exception();
+        }
+        return term;
+    }
+
+    private Problem notActive() {
+        String detail = "Controller " + settings.nodeId() + " is not the active one.";
+        String url = activePeer.isPresent() && activePeer.getAsInt() != settings.nodeId()
+                ? settings.controllerUrls().get(activePeer.getAsInt())
+                : null;
+        return url == null
+                ? ErrorCode.NO_CONTROLLER.because(detail + " Try again once a majority of the controllers is up.")
+                : ErrorCode.NO_CONTROLLER.because(detail + " Ask " + url + ".").with("controller_url", url);
+    }
+}

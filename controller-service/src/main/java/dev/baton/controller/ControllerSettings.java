@@ -1,0 +1,46 @@
+package dev.baton.controller;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.baton.protocol.message.ControllerCall.Heartbeat;
+import java.time.Duration;
+import java.util.SortedMap;
+
+/**
+ * What a controller is told when it starts.
+ *
+ * @param controllerUrls the base URL of every member of the quorum, this one included, by id
+ * @param fenceAfter how long a broker may be silent
+ * @param preferredLeaderAfter how long a preferred replica must be in sync before it leads again
+ */
+public record ControllerSettings(
+        int nodeId,
+        SortedMap<Integer, String> controllerUrls,
+        int defaultReplicationFactor,
+        Duration fenceAfter,
+        Duration preferredLeaderAfter) {
+
+    private static final long SHORTEST_SILENCE_MILLIS = 2 * Heartbeat.HOLD_MILLIS;
+
+    public ControllerSettings {
+        if (!controllerUrls.containsKey(nodeId)) {
+            throw new IllegalArgumentException("baton.node-id is " + nodeId + ", but baton.quorum lists only "
+                    + controllerUrls.keySet() + ". Use one of those ids.");
+        }
+        if (defaultReplicationFactor < 1) {
+            throw new IllegalArgumentException(
+                    "baton.default-replication-factor must be 1 or more, not " + defaultReplicationFactor + ".");
+        }
+        if (fenceAfter.toMillis() < SHORTEST_SILENCE_MILLIS) {
+            throw new IllegalArgumentException("baton.fence-after must be " + SHORTEST_SILENCE_MILLIS
+                    + "ms or more, which is two heartbeats, not " + fenceAfter.toMillis() + "ms.");
+        }
+        if (preferredLeaderAfter.isNegative()) {
+            throw new IllegalArgumentException("baton.preferred-leader-after cannot be negative.");
+        }
+    }
+
+    String ownUrl() {
+        return requireNonNull(controllerUrls.get(nodeId));
+    }
+}

@@ -1,0 +1,130 @@
+package dev.baton.controller;
+
+import dev.baton.controller.commit.Chore;
+import dev.baton.controller.commit.Committer;
+import dev.baton.controller.commit.Draft;
+import dev.baton.controller.commit.Ledger;
+import dev.baton.controller.commit.MetadataLog;
+import dev.baton.controller.election.IsrProposals;
+import dev.baton.controller.leadership.Leadership;
+import dev.baton.controller.liveness.AwakeClock;
+import dev.baton.controller.liveness.Contacts;
+import dev.baton.controller.liveness.FailureDetector;
+import dev.baton.controller.liveness.Heartbeats;
+import dev.baton.controller.liveness.Membership;
+import dev.baton.controller.topics.Topics;
+import dev.baton.controller.watch.Watchers;
+import dev.baton.protocol.error.Problem;
+import dev.baton.protocol.message.ControllerCall.ChangeIsr;
+import dev.baton.protocol.message.ControllerCall.Committed;
+import dev.baton.protocol.message.ControllerCall.Member;
+import dev.baton.protocol.message.ControllerCall.Status;
+import dev.baton.protocol.metadata.Change.ClusterFormed;
+import dev.baton.protocol.metadata.Id;
+import dev.baton.protocol.runtime.Environment;
+import dev.baton.protocol.runtime.Responder;
+import dev.baton.protocol.runtime.Scheduler;
+import java.util.List;
+
+/** One stretch as the active controller. It holds all that is not in the metadata, so none of that outlives it. */
+final class Term {
+
+    private final Environment environment;
+    private final Ledger ledger;
+    private final AwakeClock clock;
+    private final Committer committer;
+    private final Contacts contacts;
+    private final FailureDetector detector;
+    private final Membership membership;
+    private final Heartbeats heartbeats;
+    private final Leadership leadership;
+    private final Watchers watchers;
+    private final Topics topics;
+    private final Chore formation;
+
+    Term(Environment environment, ControllerSettings settings, Ledger ledger, MetadataLog log) {
+        this.environment = environment;
+        this.ledger = ledger;
+        Scheduler scheduler = environment.scheduler();
+        clock = new AwakeClock(scheduler);
+        committer = new Committer(scheduler, ledger, log);
+        contacts = new Contacts(clock, settings.fenceAfter());
+        detector = new FailureDetector(environment, settings.ownUrl(), contacts, committer);
+        membership = new Membership(contacts, detector, committer);
+        heartbeats = new Heartbeats(scheduler, ledger, contacts, detector, committer);
+        leadership = new Leadership(clock, settings.preferredLeaderAfter(), ledger, contacts, committer);
+        watchers = new Watchers(scheduler, ledger, members(settings));
+        topics = new Topics(environment.random(), settings.defaultReplicationFactor(), committer);
+        formation = new Chore(committer, this::formCluster);
+    }
+
+    private static List<Member> members(ControllerSettings settings) {
+        return settings.controllerUrls().entrySet().stream()
+                .map(member -> new Member(member.getKey(), member.getValue(), member.getKey() == settings.nodeId()))
+                .toList();
+    }
+
+    Membership membership() {
+        return membership;
+    }
+
+    Heartbeats heartbeats() {
+        return heartbeats;
+    }
+
+    Watchers watchers() {
+        return watchers;
+    }
+
+    Topics topics() {
+        return topics;
+    }
+
+    void changeIsr(ChangeIsr call, Responder<Committed> responder) {
+        committer.submit(responder, draft -> {
+            Membership.caller(draft.metadata(), call.brokerId(), call.bootId());
+            draft.add(
+                    "Broker " + call.brokerId() + " proposed ISR changes",
+                    IsrProposals.settle(draft.metadata(), call.brokerId(), call.proposals()));
+            return Committed::new;
+        });
+    }
+
+    void readStatus(Responder<Status> responder) {
+        committer.submit(responder, draft -> version -> new Status(version, contacts.diskFreeBytes()));
+    }
+
+    void begin() {
+        contacts.follow(ledger.metadata());
+        detector.probeAll();
+        tick();
+    }
+
+    void tick() {
+        clock.tick();
+        if (ledger.metadata().clusterId() == null) {
+            formation.request();
+        }
+        detector.tick();
+        leadership.tick();
+    }
+
+    void metadataChanged() {
+        contacts.follow(ledger.metadata());
+        watchers.metadataChanged();
+    }
+
+    void end(Problem notActive) {
+        detector.stop();
+        committer.stop(notActive);
+        heartbeats.refuseAll(notActive);
+        watchers.refuseAll(notActive);
+    }
+
+    private void formCluster(Draft draft) {
+        if (draft.metadata().clusterId() == null) {
+            Id clusterId = Id.random(environment.random());
+            draft.add("Formed cluster " + clusterId, List.of(new ClusterFormed(clusterId)));
+        }
+    }
+}

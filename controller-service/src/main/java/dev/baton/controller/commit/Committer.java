@@ -1,0 +1,112 @@
+package dev.baton.controller.commit;
+
+import dev.baton.controller.commit.MetadataLog.Outcome;
+import dev.baton.protocol.error.ErrorCode;
+import dev.baton.protocol.error.Problem;
+import dev.baton.protocol.error.Result;
+import dev.baton.protocol.runtime.Cancellable;
+import dev.baton.protocol.runtime.Responder;
+import dev.baton.protocol.runtime.Scheduler;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Takes decisions in turn, with one commit under way at a time. Even a refusal or a decision that changes nothing waits
+ * for the log, because a controller that was deposed may not know it yet.
+ */
+public final class Committer {
+
+    private static final Logger LOG = LoggerFactory.getLogger(Committer.class);
+    private static final int MAX_QUEUED = 10_000;
+    private static final long GIVE_UP_AFTER_MILLIS = 5_000;
+    private static final Problem IN_DOUBT = ErrorCode.NO_CONTROLLER.because(
+            "The controllers did not confirm this decision. Try again once a majority of them is up.");
+
+    private record Queued<R>(Decision<R> decision, Consumer<Result<R>> then) {
+        void joinIn(Round round) {
+            round.decide(decision, then);
+        }
+
+        void refuse(Problem problem) {
+            then.accept(problem.result());
+        }
+    }
+
+    private final Scheduler scheduler;
+    private final Ledger ledger;
+    private final MetadataLog log;
+    private final Deque<Queued<?>> queue = new ArrayDeque<>();
+    private @Nullable Round underWay;
+    private Cancellable timer = Cancellable.NOTHING;
+    private boolean lastWasInDoubt;
+
+    public Committer(Scheduler scheduler, Ledger ledger, MetadataLog log) {
+        this.scheduler = scheduler;
+        this.ledger = ledger;
+        this.log = log;
+    }
+
+    public <R> void submit(Responder<R> responder, Decision<R> decision) {
+        enqueue(decision, responder::answer);
+    }
+
+    <R> void enqueue(Decision<R> decision, Consumer<Result<R>> then) {
+        if (queue.size() >= MAX_QUEUED) {
+            then.accept(ErrorCode.OVERLOADED
+                    .because("Too many decisions wait for the controller. Try again in a moment.")
+                    .result());
+            return;
+        }
+        queue.addLast(new Queued<>(decision, then));
+        startRound();
+    }
+
+    /** Refuses all that waits. The commit under way may still succeed. */
+    public void stop(Problem problem) {
+        timer.cancel();
+        if (underWay != null) {
+            underWay.refuse(problem);
+            underWay = null;
+        }
+        while (!queue.isEmpty()) {
+            queue.removeFirst().refuse(problem);
+        }
+    }
+
+    private void startRound() {
+        if (underWay != null || queue.isEmpty()) {
+            return;
+        }
+        var round = new Round(ledger.metadata());
+        underWay = round;
+        while (!queue.isEmpty() && !round.isFull()) {
+            queue.removeFirst().joinIn(round);
+        }
+        timer = scheduler.after(GIVE_UP_AFTER_MILLIS, () -> finish(round, Outcome.IN_DOUBT));
+        Consumer<Outcome> then = outcome -> finish(round, outcome);
+        round.delta().ifPresentOrElse(delta -> log.append(delta, then), () -> log.confirm(then));
+    }
+
+    private void finish(Round round, Outcome outcome) {
+        if (!round.equals(underWay)) {
+            return;
+        }
+        timer.cancel();
+        boolean stands = outcome == Outcome.DONE && round.isBorneOutBy(ledger);
+        if (stands) {
+            round.answer(ledger.metadata().version());
+        } else {
+            if (!lastWasInDoubt) {
+                LOG.warn("The quorum did not confirm a decision. Callers are told to try again.");
+            }
+            round.refuse(IN_DOUBT);
+        }
+        lastWasInDoubt = !stands;
+        underWay = null;
+        startRound();
+    }
+}

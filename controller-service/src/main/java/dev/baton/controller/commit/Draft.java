@@ -1,0 +1,74 @@
+package dev.baton.controller.commit;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.baton.protocol.metadata.Change;
+import dev.baton.protocol.metadata.Change.PartitionChanged;
+import dev.baton.protocol.metadata.Delta;
+import dev.baton.protocol.metadata.Metadata;
+import dev.baton.protocol.metadata.Partition;
+import dev.baton.protocol.metadata.Topic;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The metadata as it will be if the commit in the making succeeds. */
+public final class Draft {
+
+    private static final int MAX_ROWS_DESCRIBED = 8;
+
+    private final long commitVersion;
+    private final List<Change> changes = new ArrayList<>();
+    private final List<String> notes = new ArrayList<>();
+    private Metadata metadata;
+
+    Draft(Metadata base, long commitVersion) {
+        this.metadata = base;
+        this.commitVersion = commitVersion;
+    }
+
+    /** Includes the changes so far. Its own version means nothing: see {@link #commitVersion}. */
+    public Metadata metadata() {
+        return metadata;
+    }
+
+    public long commitVersion() {
+        return commitVersion;
+    }
+
+    /** Adds the changes, and logs them under this cause once they are committed. */
+    public void add(String cause, List<? extends Change> more) {
+        if (!more.isEmpty()) {
+            metadata = metadata.apply(new Delta(metadata.version() + 1, List.copyOf(more)));
+            changes.addAll(more);
+            notes.add(cause + describeRows(more));
+        }
+    }
+
+    List<Change> changes() {
+        return changes;
+    }
+
+    List<String> notes() {
+        return notes;
+    }
+
+    private String describeRows(List<? extends Change> more) {
+        var text = new StringBuilder();
+        int rows = 0;
+        for (Change change : more) {
+            if (change instanceof PartitionChanged row && ++rows <= MAX_ROWS_DESCRIBED) {
+                Topic topic = requireNonNull(metadata.topics().get(row.id().topic()));
+                Partition partition = row.partition();
+                text.append("; ").append(topic.label(row.id().index()));
+                if (partition.leader() == null) {
+                    text.append(" is offline and waits for ").append(partition.eligible());
+                } else {
+                    text.append(" has leader ").append(partition.leader());
+                    text.append(" in epoch ").append(partition.leaderEpoch());
+                    text.append(" and ISR ").append(partition.isr());
+                }
+            }
+        }
+        return rows > MAX_ROWS_DESCRIBED ? text + "; and " + (rows - MAX_ROWS_DESCRIBED) + " more" : text.toString();
+    }
+}

@@ -1,0 +1,8 @@
+/**
+ * Owns the committed metadata, and the one way in which a decision becomes part of it.
+ * Calls only the protocol.
+ */
+@NullMarked
+package dev.baton.controller.commit;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,133 @@
+package dev.baton.controller.election;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.baton.protocol.message.ControllerCall.Register;
+import dev.baton.protocol.metadata.Broker;
+import dev.baton.protocol.metadata.Change;
+import dev.baton.protocol.metadata.Change.BrokerChanged;
+import dev.baton.protocol.metadata.Change.PartitionChanged;
+import dev.baton.protocol.metadata.LogEnd;
+import dev.baton.protocol.metadata.Metadata;
+import dev.baton.protocol.metadata.Partition;
+import dev.baton.protocol.metadata.PartitionId;
+import dev.baton.protocol.metadata.Topic;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.BiConsumer;
+import java.util.function.IntPredicate;
+
+/** What a broker's coming, going or failing means for the partitions that it holds. */
+public final class Elections {
+
+    private Elections() {}
+
+    /** The first row of a new partition. */
+    public static Partition firstRow(List<Integer> replicas, int minIsr, IntPredicate isLive) {
+        List<Integer> live = replicas.stream().filter(isLive::test).toList();
+        List<Integer> down = replicas.stream().filter(id -> !isLive.test(id)).toList();
+        Integer leader = live.isEmpty() ? null : live.get(0);
+        return new Partition(
+                replicas, leader, 0, live, live.size() < minIsr ? down : List.of(), Map.of(), List.of(), 0);
+    }
+
+    /** Fences these brokers in one step, so that none of them is elected in place of another. */
+    public static List<Change> fence(Metadata metadata, SortedSet<Integer> brokerIds) {
+        List<Change> changes = new ArrayList<>();
+        for (int id : brokerIds) {
+            changes.add(
+                    new BrokerChanged(requireNonNull(metadata.brokers().get(id)).withLive(false)));
+        }
+        changes.addAll(editRowsOf(brokerIds, metadata, (id, row) -> {
+            row.leaveIsr(brokerIds);
+            row.elect(replica -> metadata.isLive(replica) && !brokerIds.contains(replica));
+        }));
+        return changes;
+    }
+
+    /** Makes a fenced broker live again under the same incarnation. */
+    public static List<Change> readmit(Metadata metadata, Broker broker) {
+        return admit(metadata, broker.withLive(true), (id, row) -> {});
+    }
+
+    /** Starts an incarnation of a broker that is new or fenced, with what it found on its disk. */
+    public static List<Change> register(Metadata metadata, Register call, long incarnation) {
+        int brokerId = call.brokerId();
+        Broker former = metadata.brokers().get(brokerId);
+        boolean newStorage = former != null && !former.storageId().equals(call.storageId());
+        Set<PartitionId> lost = new TreeSet<>(call.lost());
+        Set<PartitionId> failed = new TreeSet<>(call.failed());
+        Map<PartitionId, LogEnd> doubts = new TreeMap<>();
+        call.doubts().forEach(doubt -> doubts.put(doubt.partition(), doubt.end()));
+        var broker = new Broker(
+                brokerId, call.rack(), call.url(), call.version(), call.storageId(), incarnation, call.bootId(), true);
+        return admit(metadata, broker, (id, row) -> {
+            if (newStorage || lost.contains(id)) {
+                row.loseData(brokerId);
+            }
+            LogEnd doubt = doubts.get(id);
+            if (doubt != null) {
+                row.doubt(brokerId, doubt);
+            }
+            if (failed.contains(id)) {
+                row.markFailed(brokerId);
+            } else {
+                row.clearFailed(brokerId);
+            }
+        });
+    }
+
+    /** Takes these replicas of a broker out of service, as fencing does with all of them. */
+    public static List<Change> failReplicas(Metadata metadata, int brokerId, List<PartitionId> partitions) {
+        if (partitions.isEmpty()) {
+            return List.of();
+        }
+        Set<PartitionId> failed = new TreeSet<>(partitions);
+        return editRowsOf(Set.of(brokerId), metadata, (id, row) -> {
+            if (failed.contains(id)) {
+                row.markFailed(brokerId);
+                row.elect(metadata::isLive);
+            }
+        });
+    }
+
+    /** Gives a partition's leadership to another member of its ISR. */
+    public static Change handOver(Topic topic, int index, int successor) {
+        var row = new Row(topic.partitions().get(index), topic.minIsr());
+        row.handOverTo(successor);
+        return new PartitionChanged(topic.partitionId(index), row.nextVersion());
+    }
+
+    private static List<Change> admit(Metadata metadata, Broker broker, BiConsumer<PartitionId, Row> beforeElection) {
+        List<Change> changes = new ArrayList<>();
+        changes.add(new BrokerChanged(broker));
+        changes.addAll(editRowsOf(Set.of(broker.id()), metadata, (id, row) -> {
+            beforeElection.accept(id, row);
+            row.elect(replica -> replica == broker.id() || metadata.isLive(replica));
+        }));
+        return changes;
+    }
+
+    private static List<Change> editRowsOf(
+            Set<Integer> brokerIds, Metadata metadata, BiConsumer<PartitionId, Row> edit) {
+        List<Change> changes = new ArrayList<>();
+        for (Topic topic : metadata.topics().values()) {
+            for (int index = 0; index < topic.partitions().size(); index++) {
+                Partition partition = topic.partitions().get(index);
+                if (!Collections.disjoint(brokerIds, partition.replicas())) {
+                    PartitionId id = topic.partitionId(index);
+                    var row = new Row(partition, topic.minIsr());
+                    edit.accept(id, row);
+                    row.ifChanged().ifPresent(changed -> changes.add(new PartitionChanged(id, changed)));
+                }
+            }
+        }
+        return changes;
+    }
+}

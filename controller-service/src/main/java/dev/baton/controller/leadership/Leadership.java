@@ -1,0 +1,118 @@
+package dev.baton.controller.leadership;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.baton.controller.commit.Chore;
+import dev.baton.controller.commit.Committer;
+import dev.baton.controller.commit.Draft;
+import dev.baton.controller.commit.Ledger;
+import dev.baton.controller.election.Elections;
+import dev.baton.controller.liveness.AwakeClock;
+import dev.baton.controller.liveness.Contacts;
+import dev.baton.protocol.metadata.Change;
+import dev.baton.protocol.metadata.Metadata;
+import dev.baton.protocol.metadata.Partition;
+import dev.baton.protocol.metadata.PartitionId;
+import dev.baton.protocol.metadata.Topic;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** Hands partitions over, all that are due in one commit. */
+public final class Leadership {
+
+    private final AwakeClock clock;
+    private final long preferredAfterMillis;
+    private final Ledger ledger;
+    private final Contacts contacts;
+    private final Chore moving;
+    private Map<PartitionId, Long> displacedSinceMillis = new LinkedHashMap<>();
+    private long surveyedVersion;
+
+    public Leadership(
+            AwakeClock clock, Duration preferredAfter, Ledger ledger, Contacts contacts, Committer committer) {
+        this.clock = clock;
+        this.preferredAfterMillis = preferredAfter.toMillis();
+        this.ledger = ledger;
+        this.contacts = contacts;
+        this.moving = new Chore(committer, this::move);
+    }
+
+    public void tick() {
+        Metadata metadata = ledger.metadata();
+        if (metadata.version() != surveyedVersion) {
+            survey(metadata);
+        }
+        if (!escapes(metadata).isEmpty() || !returns(metadata).isEmpty()) {
+            moving.request();
+        }
+    }
+
+    private void move(Draft draft) {
+        draft.add("Others cannot reach brokers " + contacts.shunned(), escapes(draft.metadata()));
+        draft.add("Preferred leaders are back in sync", returns(draft.metadata()));
+    }
+
+    /** Notes since when each preferred replica has been in the ISR without leading. */
+    private void survey(Metadata metadata) {
+        Map<PartitionId, Long> since = new LinkedHashMap<>();
+        for (Topic topic : metadata.topics().values()) {
+            for (int index = 0; index < topic.partitions().size(); index++) {
+                if (isDisplaced(topic.partitions().get(index))) {
+                    PartitionId id = topic.partitionId(index);
+                    since.put(id, displacedSinceMillis.getOrDefault(id, clock.nowMillis()));
+                }
+            }
+        }
+        displacedSinceMillis = since;
+        surveyedVersion = metadata.version();
+    }
+
+    private List<Change> returns(Metadata metadata) {
+        Set<Integer> fit = contacts.inGoodStanding();
+        long dueIfSinceMillis = clock.nowMillis() - preferredAfterMillis;
+        List<Change> changes = new ArrayList<>();
+        displacedSinceMillis.forEach((id, sinceMillis) -> {
+            Partition partition = sinceMillis <= dueIfSinceMillis ? metadata.partition(id) : null;
+            if (partition != null && isDisplaced(partition) && fit.contains(preferred(partition))) {
+                Topic topic = requireNonNull(metadata.topics().get(id.topic()));
+                changes.add(Elections.handOver(topic, id.index(), preferred(partition)));
+            }
+        });
+        return changes;
+    }
+
+    private List<Change> escapes(Metadata metadata) {
+        Set<Integer> shunned = contacts.shunned();
+        if (shunned.isEmpty()) {
+            return List.of();
+        }
+        Set<Integer> fit = contacts.inGoodStanding();
+        List<Change> changes = new ArrayList<>();
+        for (Topic topic : metadata.topics().values()) {
+            for (int index = 0; index < topic.partitions().size(); index++) {
+                Partition partition = topic.partitions().get(index);
+                if (partition.leader() != null && shunned.contains(partition.leader())) {
+                    Optional<Integer> successor =
+                            partition.isr().stream().filter(fit::contains).findFirst();
+                    if (successor.isPresent()) {
+                        changes.add(Elections.handOver(topic, index, successor.get()));
+                    }
+                }
+            }
+        }
+        return changes;
+    }
+
+    private static boolean isDisplaced(Partition partition) {
+        return !partition.isLedBy(preferred(partition)) && partition.isr().contains(preferred(partition));
+    }
+
+    private static int preferred(Partition partition) {
+        return partition.replicas().get(0);
+    }
+}

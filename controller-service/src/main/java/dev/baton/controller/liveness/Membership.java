@@ -1,0 +1,96 @@
+package dev.baton.controller.liveness;
+
+import dev.baton.controller.commit.Committer;
+import dev.baton.controller.commit.Ledger;
+import dev.baton.controller.election.Elections;
+import dev.baton.protocol.error.ErrorCode;
+import dev.baton.protocol.error.ProblemException;
+import dev.baton.protocol.message.Call.Done;
+import dev.baton.protocol.message.ControllerCall.Committed;
+import dev.baton.protocol.message.ControllerCall.Leave;
+import dev.baton.protocol.message.ControllerCall.Register;
+import dev.baton.protocol.message.ControllerCall.Suspect;
+import dev.baton.protocol.metadata.Broker;
+import dev.baton.protocol.metadata.Metadata;
+import dev.baton.protocol.runtime.Responder;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** Serves the calls by which a broker's incarnation begins, ends or comes under suspicion. */
+public final class Membership {
+
+    private final Contacts contacts;
+    private final FailureDetector detector;
+    private final Committer committer;
+
+    public Membership(Contacts contacts, FailureDetector detector, Committer committer) {
+        this.contacts = contacts;
+        this.detector = detector;
+        this.committer = committer;
+    }
+
+    /** Returns the broker, or throws a {@code stale_caller} problem unless its latest incarnation has this boot id. */
+    public static Broker caller(Metadata metadata, int brokerId, long bootId) {
+        Broker broker = metadata.brokers().get(brokerId);
+        if (broker == null || broker.bootId() != bootId) {
+            throw stale("This process is not the one registered as broker " + brokerId + ". It must register again.");
+        }
+        return broker;
+    }
+
+    public void register(Register call, Responder<Committed> responder) {
+        committer.submit(responder, draft -> {
+            Ledger.checkCluster(draft.metadata(), call.clusterId());
+            Broker latest = draft.metadata().brokers().get(call.brokerId());
+            if (latest != null && latest.bootId() == call.bootId()) {
+                return version -> new Committed(latest.incarnation());
+            }
+            if (latest != null && latest.live()) {
+                contacts.ofBoot(latest.id(), latest.bootId()).ifPresent(detector::probe);
+                throw stale("Broker " + latest.id() + " is still live at " + latest.url()
+                        + ". Wait until it is fenced, or give this broker another baton.node-id.");
+            }
+            if (!Objects.equals(call.replaces(), latest == null ? null : latest.incarnation())) {
+                throw stale("Broker " + call.brokerId() + " has not seen its latest registration."
+                        + " It must read the metadata and register again.");
+            }
+            draft.add(
+                    "Registered broker " + call.brokerId(),
+                    Elections.register(draft.metadata(), call, draft.commitVersion()));
+            return Committed::new;
+        });
+    }
+
+    public void leave(Leave call, Responder<Committed> responder) {
+        contacts.ofBoot(call.brokerId(), call.bootId()).ifPresent(Contact::leave);
+        committer.submit(responder, draft -> {
+            caller(draft.metadata(), call.brokerId(), call.bootId());
+            detector.fenceAllDue(draft);
+            // It was registered or readmitted after its call arrived, perhaps earlier in this very commit.
+            if (draft.metadata().isLive(call.brokerId())) {
+                draft.add(
+                        "Fenced broker " + call.brokerId() + ", which is stopping",
+                        Elections.fence(draft.metadata(), new TreeSet<>(Set.of(call.brokerId()))));
+            }
+            return version -> {
+                contacts.ofBoot(call.brokerId(), call.bootId()).ifPresent(Contact::leave);
+                return new Committed(version);
+            };
+        });
+    }
+
+    public void suspect(Suspect call, Responder<Done> responder) {
+        contacts.of(call.brokerId())
+                .filter(contact -> contact.broker().live() && contact.broker().incarnation() == call.incarnation())
+                .ifPresent(contact -> {
+                    contact.reported();
+                    detector.probe(contact);
+                });
+        responder.reply(new Done());
+    }
+
+    private static ProblemException stale(String detail) {
+        return ErrorCode.STALE_CALLER.because(detail).exception();
+    }
+}

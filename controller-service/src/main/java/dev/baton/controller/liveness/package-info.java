@@ -1,0 +1,8 @@
+/**
+ * Owns which brokers are live: registration, heartbeats, probes, fencing and readmission.
+ * Calls commit, election and parking.
+ */
+@NullMarked
+package dev.baton.controller.liveness;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,59 @@
+package dev.baton.controller.parking;
+
+import dev.baton.protocol.error.Problem;
+import dev.baton.protocol.message.Call;
+import dev.baton.protocol.runtime.Cancellable;
+import dev.baton.protocol.runtime.Responder;
+import dev.baton.protocol.runtime.Scheduler;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/** Calls of one kind that wait for their answer, each until its own deadline. */
+public final class ParkedCalls<C extends Call<R>, R> {
+
+    private record Parked<C, R>(C call, Responder<R> responder, Cancellable timer) {}
+
+    private final Scheduler scheduler;
+    private final Function<C, R> reply;
+    private final Map<Long, Parked<C, R>> parked = new LinkedHashMap<>();
+    private long nextTicket;
+
+    /** Takes the function that makes a call's reply at the moment when its wait ends. */
+    public ParkedCalls(Scheduler scheduler, Function<C, R> reply) {
+        this.scheduler = scheduler;
+        this.reply = reply;
+    }
+
+    public void park(C call, Responder<R> responder, long waitMillis, Runnable ifAbandoned) {
+        long ticket = nextTicket++;
+        Cancellable timer = scheduler.after(waitMillis, () -> take(ticket).ifPresent(this::answer));
+        parked.put(ticket, new Parked<>(call, responder, timer));
+        responder.onAbandoned(() -> take(ticket).ifPresent(gone -> ifAbandoned.run()));
+    }
+
+    public void answerAll() {
+        takeAll(this::answer);
+    }
+
+    public void refuseAll(Problem problem) {
+        takeAll(waiting -> waiting.responder().refuse(problem));
+    }
+
+    private void answer(Parked<C, R> waiting) {
+        waiting.responder().reply(reply.apply(waiting.call()));
+    }
+
+    private void takeAll(Consumer<Parked<C, R>> then) {
+        List.copyOf(parked.keySet()).forEach(ticket -> take(ticket).ifPresent(then));
+    }
+
+    private Optional<Parked<C, R>> take(long ticket) {
+        Optional<Parked<C, R>> taken = Optional.ofNullable(parked.remove(ticket));
+        taken.ifPresent(waiting -> waiting.timer().cancel());
+        return taken;
+    }
+}

@@ -1,0 +1,79 @@
+package dev.baton.controller.topics;
+
+import dev.baton.protocol.error.ErrorCode;
+import dev.baton.protocol.error.ProblemException;
+import dev.baton.protocol.message.ControllerCall.CreateTopic;
+import dev.baton.protocol.metadata.Topic;
+import dev.baton.protocol.metadata.TopicSetting;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What a caller asks of a topic. Each check refuses by throwing a problem. */
+final class TopicRequest {
+
+    private final CreateTopic call;
+    private final Map<TopicSetting, Long> settings = new EnumMap<>(TopicSetting.class);
+
+    /** Checks all that depends on nothing but the call. */
+    TopicRequest(CreateTopic call) {
+        this.call = call;
+        Topic.checkName(call.name());
+        if (call.partitions() != null && (call.partitions() < 1 || call.partitions() > Topic.MAX_PARTITIONS)) {
+            throw invalid(
+                    "partitions must be between 1 and " + Topic.MAX_PARTITIONS + ", not " + call.partitions() + ".");
+        }
+        if (call.replicationFactor() != null && call.replicationFactor() < 1) {
+            throw invalid("replication_factor must be 1 or more, not " + call.replicationFactor() + ".");
+        }
+        new TreeMap<>(call.config()).forEach((key, value) -> {
+            TopicSetting setting = TopicSetting.named(key).orElseThrow(() -> unknownKey(key));
+            if (value == null) {
+                throw invalid(key + " must be a number. Leave it out to get the default.");
+            }
+            settings.put(setting, value);
+        });
+    }
+
+    SortedMap<String, Long> configFor(int replicationFactor) {
+        settings.forEach((setting, value) -> setting.check(value, replicationFactor));
+        return new TreeMap<>(call.config());
+    }
+
+    void checkMatches(Topic existing) {
+        int factor = Objects.requireNonNullElse(call.replicationFactor(), existing.replicationFactor());
+        settings.forEach((setting, value) -> setting.check(value, factor));
+        List<String> differences = new ArrayList<>();
+        compare("partitions", existing.partitions().size(), call.partitions(), differences);
+        compare("replication_factor", existing.replicationFactor(), call.replicationFactor(), differences);
+        settings.forEach((setting, value) -> compare(setting.key(), existing.setting(setting), value, differences));
+        if (!differences.isEmpty()) {
+            throw ErrorCode.TOPIC_EXISTS
+                    .because("Topic '" + existing.name() + "' exists, and differs: " + String.join("; ", differences)
+                            + ". Use it as it is, delete it first, or choose another name.")
+                    .exception();
+        }
+    }
+
+    private static void compare(String field, long actual, @Nullable Number asked, List<String> differences) {
+        if (asked != null && asked.longValue() != actual) {
+            differences.add(field + " is " + actual + ", not " + asked);
+        }
+    }
+
+    private static ProblemException unknownKey(String key) {
+        String known = Stream.of(TopicSetting.values()).map(TopicSetting::key).collect(Collectors.joining(", "));
+        return invalid("There is no config key '" + key + "'. Use one of: " + known + ".");
+    }
+
+    private static ProblemException invalid(String detail) {
+        return ErrorCode.INVALID_REQUEST.because(detail).exception();
+    }
+}

@@ -1,0 +1,103 @@
+package dev.baton.controller.topics;
+
+import dev.baton.controller.commit.Committer;
+import dev.baton.controller.election.Elections;
+import dev.baton.controller.placement.Placement;
+import dev.baton.protocol.error.ErrorCode;
+import dev.baton.protocol.message.ControllerCall.Committed;
+import dev.baton.protocol.message.ControllerCall.CreateTopic;
+import dev.baton.protocol.message.ControllerCall.Created;
+import dev.baton.protocol.message.ControllerCall.DeleteTopic;
+import dev.baton.protocol.metadata.Change.TopicCreated;
+import dev.baton.protocol.metadata.Change.TopicDeleted;
+import dev.baton.protocol.metadata.Id;
+import dev.baton.protocol.metadata.Metadata;
+import dev.baton.protocol.metadata.Partition;
+import dev.baton.protocol.metadata.Topic;
+import dev.baton.protocol.runtime.Responder;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.SortedMap;
+import java.util.random.RandomGenerator;
+
+/** Serves the calls that create and delete topics. */
+public final class Topics {
+
+    /** Fencing a broker may change every partition, and must fit in one record of the log. */
+    private static final int MAX_PARTITIONS_IN_CLUSTER = 50_000;
+
+    private final RandomGenerator random;
+    private final int defaultReplicationFactor;
+    private final Committer committer;
+
+    public Topics(RandomGenerator random, int defaultReplicationFactor, Committer committer) {
+        this.random = random;
+        this.defaultReplicationFactor = defaultReplicationFactor;
+        this.committer = committer;
+    }
+
+    public void create(CreateTopic call, Responder<Created> responder) {
+        var request = new TopicRequest(call);
+        committer.submit(responder, draft -> {
+            Topic existing = draft.metadata().topic(call.name());
+            if (existing != null) {
+                request.checkMatches(existing);
+                return version -> new Created(version, existing.id(), existing.createdBy() == call.requestId());
+            }
+            Topic topic = plan(call, request, draft.metadata());
+            draft.add(
+                    "Created topic " + topic.name() + " with "
+                            + topic.partitions().size() + " partitions and replication factor "
+                            + topic.replicationFactor(),
+                    List.of(new TopicCreated(topic)));
+            return version -> new Created(version, topic.id(), true);
+        });
+    }
+
+    public void delete(DeleteTopic call, Responder<Committed> responder) {
+        committer.submit(responder, draft -> {
+            Topic topic = draft.metadata().topics().get(call.topic());
+            if (topic != null) {
+                draft.add("Deleted topic " + topic.name(), List.of(new TopicDeleted(topic.id())));
+            }
+            return Committed::new;
+        });
+    }
+
+    private Topic plan(CreateTopic call, TopicRequest request, Metadata metadata) {
+        int count = Objects.requireNonNullElse(call.partitions(), 1);
+        int factor = Objects.requireNonNullElse(call.replicationFactor(), defaultReplicationFactor);
+        SortedMap<String, Long> config = request.configFor(factor);
+        checkRoom(metadata, count, factor);
+        Id id = Id.random(random);
+        int minIsr = new Topic(call.name(), id, factor, config, List.of(), call.requestId()).minIsr();
+        var placement = new Placement(metadata);
+        List<Partition> partitions = new ArrayList<>(count);
+        while (partitions.size() < count) {
+            partitions.add(Elections.firstRow(placement.next(factor), minIsr, metadata::isLive));
+        }
+        return new Topic(call.name(), id, factor, config, List.copyOf(partitions), call.requestId());
+    }
+
+    private static void checkRoom(Metadata metadata, int partitions, int factor) {
+        int brokers = metadata.brokers().size();
+        if (factor > brokers) {
+            throw ErrorCode.NOT_ENOUGH_BROKERS
+                    .because("A replication factor of " + factor + " needs as many brokers, and the cluster has "
+                            + brokers + ". Start more brokers"
+                            + (brokers == 0 ? "." : ", or set replication_factor to " + brokers + "."))
+                    .exception();
+        }
+        int existing = metadata.topics().values().stream()
+                .mapToInt(topic -> topic.partitions().size())
+                .sum();
+        if (existing + partitions > MAX_PARTITIONS_IN_CLUSTER) {
+            throw ErrorCode.TOO_LARGE
+                    .because("A cluster holds up to " + MAX_PARTITIONS_IN_CLUSTER + " partitions, and this one has "
+                            + existing + ". Ask for fewer, or delete a topic.")
+                    .with("limit", MAX_PARTITIONS_IN_CLUSTER)
+                    .exception();
+        }
+    }
+}

@@ -1,0 +1,60 @@
+package dev.baton.controller.watch;
+
+import dev.baton.controller.commit.Ledger;
+import dev.baton.controller.parking.ParkedCalls;
+import dev.baton.protocol.error.ErrorCode;
+import dev.baton.protocol.error.Problem;
+import dev.baton.protocol.message.ControllerCall.Member;
+import dev.baton.protocol.message.ControllerCall.Update;
+import dev.baton.protocol.message.ControllerCall.Watch;
+import dev.baton.protocol.metadata.Delta;
+import dev.baton.protocol.metadata.Metadata;
+import dev.baton.protocol.runtime.Responder;
+import dev.baton.protocol.runtime.Scheduler;
+import java.util.List;
+import java.util.Optional;
+
+/** Answers each watch as soon as there is a version after the watcher's. */
+public final class Watchers {
+
+    private static final long MAX_WAIT_MILLIS = 60_000;
+
+    private final Ledger ledger;
+    private final List<Member> controllers;
+    private final ParkedCalls<Watch, Update> parked;
+
+    public Watchers(Scheduler scheduler, Ledger ledger, List<Member> controllers) {
+        this.ledger = ledger;
+        this.controllers = controllers;
+        this.parked = new ParkedCalls<>(scheduler, this::update);
+    }
+
+    public void watch(Watch call, Responder<Update> responder) {
+        Metadata metadata = ledger.metadata();
+        if (call.clusterId() != null) {
+            Ledger.checkCluster(metadata, call.clusterId());
+        }
+        if (call.version() > metadata.version()) {
+            responder.refuse(ErrorCode.NO_CONTROLLER.because("This controller is at metadata version "
+                    + metadata.version() + ", behind the caller's " + call.version() + ". Ask another."));
+        } else if (call.version() < metadata.version() || call.waitMillis() <= 0) {
+            responder.reply(update(call));
+        } else {
+            parked.park(call, responder, Math.min(call.waitMillis(), MAX_WAIT_MILLIS), () -> {});
+        }
+    }
+
+    public void metadataChanged() {
+        parked.answerAll();
+    }
+
+    public void refuseAll(Problem problem) {
+        parked.refuseAll(problem);
+    }
+
+    private Update update(Watch call) {
+        Optional<List<Delta>> deltas = call.version() > 0 ? ledger.deltasAfter(call.version()) : Optional.empty();
+        return deltas.map(missed -> new Update(null, missed, controllers))
+                .orElseGet(() -> new Update(ledger.metadata(), List.of(), controllers));
+    }
+}

@@ -1,0 +1,8 @@
+/**
+ * Owns the long polls by which brokers and gateways follow the metadata.
+ * Calls commit and parking.
+ */
+@NullMarked
+package dev.baton.controller.watch;
+
+import org.jspecify.annotations.NullMarked;

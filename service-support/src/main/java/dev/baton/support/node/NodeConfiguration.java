@@ -1,0 +1,89 @@
+package dev.baton.support.node;
+
+import dev.baton.protocol.message.Lane;
+import dev.baton.protocol.message.Wire;
+import dev.baton.protocol.runtime.ByteBudget;
+import dev.baton.protocol.runtime.Environment;
+import dev.baton.protocol.runtime.Routes;
+import dev.baton.support.link.LinkClient;
+import dev.baton.support.link.LinkServer;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.TimeGauge;
+import io.micrometer.core.instrument.binder.MeterBinder;
+import java.security.SecureRandom;
+import java.util.Arrays;
+import java.util.concurrent.TimeUnit;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.web.servlet.ServletRegistrationBean;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.core.env.ConfigurableEnvironment;
+
+/** Gives a service its {@link Environment}, and serves its {@link Routes} bean if it has one. */
+@Configuration(proxyBeanMethods = false)
+public class NodeConfiguration {
+    @Bean
+    NodeSettings nodeSettings(ConfigurableEnvironment properties) {
+        return new NodeSettings(Binder.get(properties));
+    }
+
+    /** Spring closes it after the web server has stopped, and after every bean that was built from it. */
+    @Bean
+    NodeLoop nodeLoop(ObjectProvider<Halt> halt) {
+        return new NodeLoop(halt.getIfAvailable(() -> Halt.PROCESS));
+    }
+
+    @Bean
+    NodeThread nodeThread(NodeLoop loop) {
+        return new NodeThread(loop.eventLoop());
+    }
+
+    @Bean
+    ByteBudget byteBudget(NodeSettings settings) {
+        return new ByteBudget(settings.memoryBudgetBytes());
+    }
+
+    @Bean
+    Environment nodeEnvironment(NodeLoop loop, ByteBudget budget) {
+        Wire.prepare();
+        return new Environment(loop, new LinkClient(loop), new SecureRandom(), budget);
+    }
+
+    @Bean
+    LinkServer linkServer(NodeLoop loop) {
+        return new LinkServer(loop);
+    }
+
+    @Bean
+    ServletRegistrationBean<?> linkRoutes(LinkServer server, ObjectProvider<Routes> routesBean) {
+        Routes routes = routesBean.getIfAvailable();
+        var registration = new ServletRegistrationBean<>(
+                server.servlet(routes == null ? new Routes() : routes),
+                Arrays.stream(Lane.values()).map(Lane::path).toArray(String[]::new));
+        registration.setEnabled(routes != null);
+        return registration;
+    }
+
+    @Bean
+    Pulse nodeLoopHealthIndicator(NodeLoop loop) {
+        return new Pulse(loop);
+    }
+
+    @Bean
+    MeterBinder nodeMeters(ByteBudget budget, Pulse pulse) {
+        return registry -> {
+            Gauge.builder("baton.memory.budget.used", budget::usedBytes)
+                    .description("Memory that requests and replies hold")
+                    .baseUnit("bytes")
+                    .register(registry);
+            Gauge.builder("baton.memory.budget.capacity", budget::capacityBytes)
+                    .description("The most memory that requests and replies may hold")
+                    .baseUnit("bytes")
+                    .register(registry);
+            TimeGauge.builder("baton.loop.lag", pulse::lagMillis, TimeUnit.MILLISECONDS)
+                    .description("How late the node's thread runs its timers")
+                    .register(registry);
+        };
+    }
+}

@@ -11,6 +11,7 @@ public enum ErrorCode {
     UNKNOWN_PARTITION(404, false),
     UNKNOWN_BROKER(404, false),
     METHOD_NOT_ALLOWED(405, false),
+    REQUEST_TIMEOUT(408, true),
     TOPIC_EXISTS(409, false),
     UNSAFE_OPERATION(409, false),
     OFFSET_EXPIRED(410, false),

@@ -1,0 +1,141 @@
+package dev.baton.protocol.json;
+
+import dev.baton.protocol.error.ErrorCode;
+import dev.baton.protocol.error.Problem;
+import dev.baton.protocol.error.ProblemException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.LongConsumer;
+import java.util.stream.Stream;
+
+/** Reads the body of a write: a list under {@code records}, an array, one record, or several of these in a row. */
+public final class RecordParser {
+    public static final int MAX_RECORDS = 100_000;
+
+    /** A record's objects from here to its outcome, and its framing in a batch. */
+    private static final int RECORD_HEAP_BYTES = 288;
+
+    private static final String EXAMPLE = "{\"key\": \"user-7\", \"value\": {\"total\": 12.5}}";
+    /** The fields of a page, so that what a read returned can be posted as it is. */
+    private static final List<String> LIST_FIELDS = List.of("records", "next_offset", "end_offset");
+
+    private static final List<String> TOP_FIELDS =
+            Stream.concat(RecordFields.NAMES.stream(), Stream.of("records")).toList();
+
+    private final JsonInput input;
+    private final long nowMillis;
+    private final HeapMeter heap;
+    private final HeaderParser headers;
+    private final List<PostedRecord> records = new ArrayList<>();
+
+    private RecordParser(JsonInput input, long nowMillis, HeapMeter heap) {
+        this.input = input;
+        this.nowMillis = nowMillis;
+        this.heap = heap;
+        this.headers = new HeaderParser(input, heap);
+    }
+
+    /**
+     * Returns one or more records, whose keys and values are views of the body wherever that is possible.
+     *
+     * @param nowMillis the timestamp of records that bring none
+     * @param reserveBytes hears the growing total of heap needed beside the body, before it is taken, and may throw
+     * @throws ProblemException with the place of the first mistake
+     */
+    public static List<PostedRecord> parse(ByteBuffer body, long nowMillis, LongConsumer reserveBytes) {
+        return JsonInput.read(body, input -> new RecordParser(input, nowMillis, new HeapMeter(reserveBytes)).readAll());
+    }
+
+    private List<PostedRecord> readAll() {
+        while (!input.atEnd()) {
+            if (input.atArray()) {
+                input.forEachElement(this::readRecord);
+            } else {
+                readListOrRecord();
+            }
+        }
+        if (records.isEmpty()) {
+            throw UserText.invalid("The body holds no record. Send at least one, such as " + EXAMPLE + ".");
+        }
+        return records;
+    }
+
+    /** Only its first field tells which of the two an object at the top is. */
+    private void readListOrRecord() {
+        int start = input.offset();
+        var record = new RecordFields(input, headers, heap);
+        List<String> listFields = new ArrayList<>(0);
+        inRecordAt(start, this::expectObject);
+        inRecordAt(
+                start,
+                () -> input.forEachField(name -> {
+                    if (record.isEmpty() && LIST_FIELDS.contains(name)) {
+                        listFields.add(name);
+                        readListField(name);
+                    } else if (!listFields.isEmpty()) {
+                        throw located(UserText.unknown("field", name, LIST_FIELDS), "Beside the list of records");
+                    } else {
+                        record.read(name, record.isEmpty() ? TOP_FIELDS : RecordFields.NAMES);
+                    }
+                }));
+        if (!listFields.contains("records")) {
+            inRecordAt(start, () -> add(record));
+        }
+    }
+
+    private void readListField(String name) {
+        if (!name.equals("records")) {
+            input.take();
+        } else if (input.atArray()) {
+            input.forEachElement(this::readRecord);
+        } else {
+            throw located(input.take().isNot("'records'", "an array"), "The list of records");
+        }
+    }
+
+    private void readRecord() {
+        inRecordAt(input.offset(), () -> {
+            expectObject();
+            var record = new RecordFields(input, headers, heap);
+            input.forEachField(name -> record.read(name, RecordFields.NAMES));
+            add(record);
+        });
+    }
+
+    private void expectObject() {
+        if (!input.atObject()) {
+            throw input.take().isNot("A record", "an object such as " + EXAMPLE);
+        }
+    }
+
+    private void add(RecordFields record) {
+        if (records.size() == MAX_RECORDS) {
+            throw ErrorCode.TOO_LARGE
+                    .because("A request may hold " + MAX_RECORDS + " records. Split this one into several.")
+                    .with("limit", MAX_RECORDS)
+                    .exception();
+        }
+        heap.add(RECORD_HEAP_BYTES);
+        records.add(record.toRecord(nowMillis));
+    }
+
+    /** Gives any mistake that has no place yet that of the record being read. */
+    private void inRecordAt(int offset, Runnable step) {
+        try {
+            step.run();
+        } catch (ProblemException refusal) {
+            Problem problem = refusal.problem();
+            if (problem.code() != ErrorCode.INVALID_REQUEST || problem.facts().containsKey("line")) {
+                throw refusal;
+            }
+            throw input.locate(problem, "The record at index " + records.size(), offset)
+                    .with("index", records.size())
+                    .exception();
+        }
+    }
+
+    private ProblemException located(ProblemException refusal, String subject) {
+        return input.locate(refusal.problem(), subject, input.offset()).exception();
+    }
+}

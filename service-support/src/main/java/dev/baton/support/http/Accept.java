@@ -1,0 +1,40 @@
+package dev.baton.support.http;
+
+import dev.baton.protocol.json.UserText;
+import jakarta.servlet.http.HttpServletRequest;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import org.springframework.http.InvalidMediaTypeException;
+import org.springframework.http.MediaType;
+
+/** What a request's {@code Accept} header says about the form of its reply. JSON wins wherever it leaves a choice. */
+final class Accept {
+    private static final List<MediaType> STREAMS = List.of(MediaType.TEXT_EVENT_STREAM, MediaType.APPLICATION_NDJSON);
+
+    private final List<MediaType> bestFirst;
+
+    Accept(HttpServletRequest request) {
+        try {
+            bestFirst = MediaType.parseMediaTypes(Collections.list(request.getHeaders("Accept"))).stream()
+                    .filter(type -> type.getQualityValue() > 0)
+                    .sorted(Comparator.comparingDouble((MediaType type) -> -type.getQualityValue())
+                            .thenComparing(type -> !type.isConcrete())
+                            .thenComparing(type -> !type.includes(MediaType.APPLICATION_JSON)))
+                    .toList();
+        } catch (InvalidMediaTypeException malformed) {
+            throw UserText.invalid("The Accept header must list media types, such as application/json.");
+        }
+    }
+
+    boolean prefersText() {
+        return bestFirst.stream()
+                .takeWhile(type -> !type.includes(MediaType.APPLICATION_JSON))
+                .anyMatch(type -> type.includes(MediaType.TEXT_PLAIN));
+    }
+
+    boolean takesOnlyStreams() {
+        return bestFirst.stream().noneMatch(type -> type.includes(MediaType.APPLICATION_JSON))
+                && bestFirst.stream().anyMatch(type -> STREAMS.stream().anyMatch(type::equalsTypeAndSubtype));
+    }
+}

@@ -1,0 +1,151 @@
+package dev.baton.support.http;
+
+import dev.baton.protocol.error.ErrorCode;
+import dev.baton.protocol.error.Problem;
+import dev.baton.protocol.error.ProblemException;
+import dev.baton.protocol.error.Result;
+import dev.baton.protocol.json.UserText;
+import jakarta.servlet.ReadListener;
+import jakarta.servlet.ServletInputStream;
+import jakarta.servlet.http.HttpServletRequest;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.util.Collections;
+import java.util.Locale;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
+import java.util.function.LongConsumer;
+import java.util.zip.GZIPInputStream;
+
+/** Collects a request's body as it arrives, and inflates it. */
+final class BodyReader implements ReadListener {
+    private static final int FIRST_BYTES = 8 << 10;
+
+    private final ServletInputStream in;
+    private final int maxBytes;
+    private final boolean gzipped;
+    private final LongConsumer reserveBytes;
+    private final Consumer<Result<ByteBuffer>> then;
+    private ByteBuffer received;
+    private boolean over;
+
+    private BodyReader(
+            HttpServletRequest request, int maxBytes, LongConsumer reserveBytes, Consumer<Result<ByteBuffer>> then)
+            throws IOException {
+        this.maxBytes = maxBytes;
+        this.reserveBytes = reserveBytes;
+        this.then = then;
+        this.gzipped = isGzipped(request);
+        long declaredBytes = request.getContentLengthLong();
+        checkSize(declaredBytes);
+        // A spare byte lets the last read find the end without the buffer growing.
+        this.received = allocate(declaredBytes < 0 ? FIRST_BYTES : (int) declaredBytes + 1, 0);
+        // Last, because this tells a client that sent "Expect: 100-continue" to go ahead.
+        this.in = request.getInputStream();
+    }
+
+    /**
+     * Throws a problem at once if the headers alone rule the body out.
+     *
+     * @param reserveBytes hears the growing total for the body and one copy of it, before it is taken, and may throw
+     */
+    static void start(
+            HttpServletRequest request, int maxBytes, LongConsumer reserveBytes, Consumer<Result<ByteBuffer>> then) {
+        try {
+            var reader = new BodyReader(request, maxBytes, reserveBytes, then);
+            reader.in.setReadListener(reader);
+        } catch (IOException failure) {
+            then.accept(cutShort().result());
+        }
+    }
+
+    @Override
+    public void onDataAvailable() throws IOException {
+        try {
+            while (!over && in.isReady() && !in.isFinished()) {
+                received = readSome(in, received, 0);
+            }
+        } catch (ProblemException refusal) {
+            finish(refusal.problem().result());
+        }
+    }
+
+    @Override
+    public void onAllDataRead() {
+        if (!over) {
+            finish(Result.of(() -> gzipped ? inflate(received.flip()) : received.flip()));
+        }
+    }
+
+    @Override
+    public void onError(Throwable failure) {
+        if (!over) {
+            boolean stalled = failure instanceof TimeoutException || failure.getCause() instanceof TimeoutException;
+            finish((stalled ? Problems.bodyTooSlow() : cutShort()).result());
+        }
+    }
+
+    private void finish(Result<ByteBuffer> body) {
+        over = true;
+        received = ByteBuffer.allocate(0);
+        then.accept(body);
+    }
+
+    private ByteBuffer inflate(ByteBuffer compressed) {
+        try (var gzip = new GZIPInputStream(
+                new ByteArrayInputStream(compressed.array(), compressed.arrayOffset(), compressed.limit()),
+                FIRST_BYTES)) {
+            ByteBuffer body = allocate(FIRST_BYTES, compressed.capacity());
+            while (gzip.available() > 0) {
+                body = readSome(gzip, body, compressed.capacity());
+            }
+            return body.flip();
+        } catch (IOException notGzip) {
+            throw UserText.invalid("The body is not whole gzip data. With curl, send it with --data-binary, not -d.");
+        }
+    }
+
+    /** Reads once, and returns the buffer, or a larger one if it was full. */
+    private ByteBuffer readSome(InputStream source, ByteBuffer buffer, int otherBytes) throws IOException {
+        ByteBuffer roomy = buffer.hasRemaining()
+                ? buffer
+                : allocate(Math.min(2 * buffer.capacity(), maxBytes + 1), otherBytes)
+                        .put(buffer.flip());
+        int count = source.read(roomy.array(), roomy.arrayOffset() + roomy.position(), roomy.remaining());
+        checkSize(roomy.position(roomy.position() + Math.max(count, 0)).position());
+        return roomy;
+    }
+
+    private ByteBuffer allocate(int bytes, int otherBytes) {
+        reserveBytes.accept(otherBytes + 2L * bytes);
+        return ByteBuffer.allocate(bytes);
+    }
+
+    private void checkSize(long bytes) {
+        if (bytes > maxBytes) {
+            throw ErrorCode.TOO_LARGE
+                    .because("This request's body may have " + maxBytes + " bytes, after any decompression."
+                            + " Send less at a time.")
+                    .with("limit", maxBytes)
+                    .exception();
+        }
+    }
+
+    private static boolean isGzipped(HttpServletRequest request) {
+        String encoding = String.join(",", Collections.list(request.getHeaders("Content-Encoding")));
+        return switch (encoding.toLowerCase(Locale.ROOT)) {
+            case "", "identity" -> false;
+            case "gzip", "x-gzip" -> true;
+            default ->
+                throw UserText.invalid(
+                        "Content-Encoding " + UserText.quote(encoding) + " is not supported. Use gzip, or none.");
+        };
+    }
+
+    private static Problem cutShort() {
+        return ErrorCode.INVALID_REQUEST.because(
+                "The body ended early, or its chunks are malformed. Check Content-Length, and send all of it.");
+    }
+}

@@ -1,0 +1,162 @@
+package dev.baton.support.http;
+
+import dev.baton.protocol.error.ErrorCode;
+import dev.baton.protocol.error.Problem;
+import dev.baton.protocol.error.Result;
+import dev.baton.protocol.runtime.Cancellable;
+import dev.baton.protocol.runtime.Environment;
+import dev.baton.protocol.runtime.Scheduler;
+import jakarta.servlet.http.HttpServletRequest;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One request, from its body to its reply, with no thread waiting on it. A route either calls {@link #ask} or calls
+ * {@link #readBody} and asks from there. It refuses, at any point, by throwing a {@link ProblemException}.
+ */
+public final class Exchange {
+    private static final Logger LOG = LoggerFactory.getLogger(Exchange.class);
+
+    /** What any request holds while it is open. */
+    private static final int ADMISSION_BYTES = 4 << 10;
+    /** Beyond its timeout, a request gets this long for a long poll and for the transfer of body and reply. */
+    private static final Duration GRACE = Duration.ofMinutes(3);
+
+    private final HttpServletRequest request;
+    private final Parameters parameters;
+    private final Scheduler node;
+    private final RequestMemory memory;
+    private final AsyncReply reply;
+    private volatile Runnable abandonWork = () -> {};
+
+    Exchange(HttpServletRequest request, Parameters parameters, Environment environment) {
+        this.request = request;
+        this.parameters = parameters;
+        this.node = environment.scheduler();
+        this.memory = new RequestMemory(environment.budget());
+        this.reply = new AsyncReply(request, parameters.timeoutMillis() + GRACE.toMillis(), this::end);
+    }
+
+    public Parameters parameters() {
+        return parameters;
+    }
+
+    public boolean prefersText() {
+        return accept().prefersText();
+    }
+
+    /** Reads and inflates the body, then hands it over on a web server's thread. */
+    public void readBody(int maxBytes, Consumer<ByteBuffer> then) {
+        reply.open();
+        guarded(() -> BodyReader.start(
+                request,
+                maxBytes,
+                bytes -> memory.reserve(ADMISSION_BYTES + bytes),
+                body -> guarded(() -> then.accept(body.orThrow()))));
+    }
+
+    /** Runs the work on the node's thread, and renders its answer on a web server's. The work runs to its end. */
+    public <T> void ask(Consumer<Consumer<Result<T>>> work, Function<T, Reply> render) {
+        submit(new Job<>(render), work);
+    }
+
+    /** Like {@link #ask}, for work that is cancelled when the request ends before its answer. */
+    <T> void askWhileOpen(Function<Consumer<Result<T>>, Cancellable> work, Function<T, Reply> render) {
+        var job = new Job<>(render);
+        abandonWork = job::abandon;
+        submit(job, then -> job.running = work.apply(then));
+    }
+
+    Accept accept() {
+        return new Accept(request);
+    }
+
+    boolean hasHeader(String name) {
+        return request.getHeader(name) != null;
+    }
+
+    RequestMemory memory() {
+        return memory;
+    }
+
+    private <T> void submit(Job<T> job, Consumer<Consumer<Result<T>>> work) {
+        reply.open();
+        guarded(() -> {
+            memory.reserve(ADMISSION_BYTES);
+            memory.retain();
+            reply.markSubmitted();
+            try {
+                node.execute(() -> job.run(work));
+            } catch (RejectedExecutionException full) {
+                job.answer(ErrorCode.OVERLOADED
+                        .because("This node is too busy, or is stopping. Send the request again.")
+                        .result());
+            }
+        });
+    }
+
+    private void guarded(Runnable step) {
+        try {
+            step.run();
+        } catch (RuntimeException failure) {
+            Problem problem = Problems.of(failure);
+            reply.send(() -> Problems.reply(problem));
+        }
+    }
+
+    private void end() {
+        memory.release();
+        abandonWork.run();
+    }
+
+    /** The node's part of the request. It keeps the memory reserved until the node is done with it. */
+    private final class Job<T> {
+        private final Function<T, Reply> render;
+        private final AtomicBoolean over = new AtomicBoolean();
+        private Cancellable running = Cancellable.NOTHING;
+
+        Job(Function<T, Reply> render) {
+            this.render = render;
+        }
+
+        void run(Consumer<Consumer<Result<T>>> work) {
+            try {
+                if (!over.get()) {
+                    work.accept(this::answer);
+                }
+            } catch (RuntimeException failure) {
+                answer(Problems.of(failure).result());
+            }
+        }
+
+        void answer(Result<T> result) {
+            if (!over.getAndSet(true)) {
+                reply.send(() -> render.apply(result.orThrow()));
+                memory.release();
+            }
+        }
+
+        void abandon() {
+            try {
+                if (!over.get()) {
+                    node.execute(this::cancel);
+                }
+            } catch (RejectedExecutionException full) {
+                LOG.debug("An abandoned request runs on to its own deadline", full);
+            }
+        }
+
+        private void cancel() {
+            if (!over.getAndSet(true)) {
+                running.cancel();
+                memory.release();
+            }
+        }
+    }
+}

@@ -1,0 +1,51 @@
+package dev.baton.support.http;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.baton.protocol.error.ErrorCode;
+import dev.baton.protocol.error.Problem;
+import dev.baton.protocol.json.UserText;
+import jakarta.servlet.RequestDispatcher;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.util.List;
+import java.util.TreeSet;
+import org.springframework.boot.webmvc.error.ErrorController;
+import org.springframework.web.ErrorResponse;
+import org.springframework.web.HttpRequestMethodNotSupportedException;
+import org.springframework.web.bind.annotation.ControllerAdvice;
+import org.springframework.web.bind.annotation.ExceptionHandler;
+import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.RestController;
+
+/** Answers for what a route throws, for requests that match no route, and for errors that a servlet sends. */
+@RestController
+@ControllerAdvice
+class ProblemRoutes implements ErrorController {
+    @ExceptionHandler
+    void refuse(Exception failure, HttpServletRequest request, HttpServletResponse response) throws IOException {
+        if (response.isCommitted()) {
+            return;
+        }
+        response.resetBuffer();
+        if (failure instanceof HttpRequestMethodNotSupportedException wrong) {
+            String allowed = String.join(", ", new TreeSet<>(List.of(requireNonNull(wrong.getSupportedMethods()))));
+            response.setHeader("Allow", allowed);
+            String detail = "This route takes " + allowed + ", not " + UserText.quote(request.getMethod()) + ".";
+            Problems.write(response, 405, ErrorCode.METHOD_NOT_ALLOWED.because(detail));
+        } else if (failure instanceof ErrorResponse error) {
+            int status = error.getStatusCode().value();
+            Problems.write(response, status, Problems.ofStatus(status, null));
+        } else {
+            Problem problem = Problems.of(failure);
+            Problems.write(response, problem.code().status(), problem);
+        }
+    }
+
+    @RequestMapping("/error")
+    void error(HttpServletRequest request, HttpServletResponse response) throws IOException {
+        int status = request.getAttribute(RequestDispatcher.ERROR_STATUS_CODE) instanceof Integer sent ? sent : 404;
+        Problems.write(response, status, Problems.ofStatus(status, null));
+    }
+}

@@ -1,0 +1,41 @@
+package dev.baton.support.http;
+
+import dev.baton.protocol.json.JsonOutput;
+import java.nio.ByteBuffer;
+import java.util.Iterator;
+import java.util.function.BiConsumer;
+
+/** A JSON object with a {@code records} list, whose items are rendered only as the socket asks for them. */
+final class RecordList<T> implements Reply.Body {
+    private final JsonOutput pending = new JsonOutput();
+    private final Iterator<T> items;
+    private final BiConsumer<T, JsonOutput> writer;
+    private final String fieldsAfter;
+    private String separator = "";
+    private boolean closed;
+
+    /** The other fields are JSON, with the comma that joins them to the list. */
+    RecordList(String fieldsBefore, Iterator<T> items, BiConsumer<T, JsonOutput> writer, String fieldsAfter) {
+        this.items = items;
+        this.writer = writer;
+        this.fieldsAfter = fieldsAfter;
+        pending.literal("{").literal(fieldsBefore).literal("\"records\":[");
+    }
+
+    @Override
+    public boolean fill(ByteBuffer chunk) {
+        while (pending.drainTo(chunk)) {
+            if (closed) {
+                return true;
+            }
+            if (items.hasNext()) {
+                writer.accept(items.next(), pending.literal(separator));
+                separator = ",";
+            } else {
+                pending.literal("]").literal(fieldsAfter).literal("}\n");
+                closed = true;
+            }
+        }
+        return false;
+    }
+}

@@ -1,0 +1,38 @@
+package dev.baton.support.http;
+
+import dev.baton.protocol.json.UserText;
+import dev.baton.protocol.metadata.Topic;
+import dev.baton.support.records.RecordApi;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RestController;
+
+/** Writes to and reads from one partition. A service that imports it supplies the {@link RecordApi}. */
+@RestController
+public class RecordRoutes {
+    private static final String PATH = "/v1/topics/{topic}/partitions/{partition}/records";
+
+    private final RecordApi api;
+
+    RecordRoutes(RecordApi api) {
+        this.api = api;
+    }
+
+    @PostMapping(PATH)
+    void write(@PathVariable String topic, @PathVariable String partition, Exchange exchange) {
+        RecordWrites.serve(exchange, api, Topic.checkName(topic), index(partition));
+    }
+
+    @GetMapping(PATH)
+    void read(
+            @PathVariable String topic,
+            @PathVariable String partition,
+            @Takes({"from", "limit", "max_bytes", "wait", "encoding"}) Exchange exchange) {
+        RecordReads.serve(exchange, api, Topic.checkName(topic), index(partition));
+    }
+
+    private static int index(String partition) {
+        return (int) UserText.wholeNumber("partition", partition, 0, Integer.MAX_VALUE);
+    }
+}

@@ -1,0 +1,106 @@
+package dev.baton.support.http;
+
+import dev.baton.protocol.error.ErrorCode;
+import dev.baton.protocol.error.Problem;
+import dev.baton.protocol.json.JsonOutput;
+import dev.baton.protocol.json.PostedRecord;
+import dev.baton.protocol.json.RecordParser;
+import dev.baton.protocol.json.UserText;
+import dev.baton.support.records.RecordApi;
+import dev.baton.support.records.WriteOutcome;
+import dev.baton.support.records.WriteRequest;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Turns a POST into a write, and the outcomes of its records into a reply. */
+final class RecordWrites {
+    private static final int MAX_BODY_BYTES = 16 << 20;
+    private static final int OUTCOME_BYTES = 72;
+
+    private RecordWrites() {}
+
+    /** Serves a request whose path names the topic, and perhaps the partition of all its records. */
+    static void serve(Exchange exchange, RecordApi api, String topic, @Nullable Integer partition) {
+        if (exchange.hasHeader("Idempotency-Key")) {
+            throw UserText.invalid("Idempotency-Key is not supported yet, so a repeat would be written again."
+                    + " Send the request without it.");
+        }
+        exchange.readBody(MAX_BODY_BYTES, body -> {
+            long bodyAndBatchBytes = (long) body.capacity() + body.remaining();
+            List<PostedRecord> records = RecordParser.parse(
+                    body, System.currentTimeMillis(), bytes -> exchange.memory().reserve(bodyAndBatchBytes + bytes));
+            var request = new WriteRequest(
+                    topic, entries(records, partition), exchange.parameters().timeoutMillis());
+            exchange.<List<WriteOutcome>>ask(then -> api.write(request, then), RecordWrites::reply);
+        });
+    }
+
+    private static List<WriteRequest.Entry> entries(List<PostedRecord> records, @Nullable Integer routed) {
+        List<WriteRequest.Entry> entries = new ArrayList<>(records.size());
+        for (PostedRecord record : records) {
+            Integer chosen = record.partition();
+            if (routed != null && chosen != null && !routed.equals(chosen)) {
+                throw ErrorCode.INVALID_REQUEST
+                        .because("The record at index " + entries.size() + " names partition " + chosen
+                                + ", but the path names " + routed + ". Leave its 'partition' out.")
+                        .with("index", entries.size())
+                        .exception();
+            }
+            entries.add(new WriteRequest.Entry(routed != null ? routed : chosen, record.data()));
+        }
+        return entries;
+    }
+
+    private static Reply reply(List<WriteOutcome> outcomes) {
+        List<WriteOutcome.Unknown> unknown = only(WriteOutcome.Unknown.class, outcomes);
+        List<WriteOutcome.NotWritten> refused = only(WriteOutcome.NotWritten.class, outcomes);
+        if (!unknown.isEmpty()) {
+            Problem cause = unknown.get(0).cause();
+            String detail =
+                    cause.detail() + " Records marked 'unknown' may have been written, so a resend may repeat them.";
+            return failure(new Problem(ErrorCode.OUTCOME_UNKNOWN, detail, cause.facts()), false, outcomes);
+        }
+        if (refused.isEmpty()) {
+            return list(200, Reply.JSON, "", outcomes);
+        }
+        Problem cause = refused.get(0).cause();
+        if (refused.size() < outcomes.size()) {
+            String detail = cause.detail() + " Some records were written: resend only those marked 'not_written'.";
+            return failure(new Problem(cause.code(), detail, cause.facts()), false, outcomes);
+        }
+        return failure(cause, cause.code().retryable(), outcomes);
+    }
+
+    private static <T> List<T> only(Class<T> kind, List<WriteOutcome> outcomes) {
+        return outcomes.stream().filter(kind::isInstance).map(kind::cast).toList();
+    }
+
+    private static Reply failure(Problem problem, boolean retryable, List<WriteOutcome> outcomes) {
+        int status = problem.code().status();
+        return list(status, Problems.CONTENT_TYPE, Problems.fields(status, problem, retryable) + ",", outcomes);
+    }
+
+    private static Reply list(int status, String contentType, String fieldsBefore, List<WriteOutcome> outcomes) {
+        long expectedBytes = fieldsBefore.length() + (long) OUTCOME_BYTES * outcomes.size();
+        return new Reply(
+                status,
+                contentType,
+                expectedBytes,
+                new RecordList<>(fieldsBefore, outcomes.iterator(), RecordWrites::write, ""));
+    }
+
+    private static void write(WriteOutcome outcome, JsonOutput out) {
+        if (outcome instanceof WriteOutcome.Written written) {
+            out.literal("{\"outcome\":\"written\",\"partition\":").number(written.partition());
+            out.literal(",\"offset\":").number(written.offset());
+            out.literal(",\"copies\":").number(written.copies());
+        } else if (outcome instanceof WriteOutcome.NotWritten refused) {
+            out.literal("{\"outcome\":\"not_written\",\"partition\":").number(refused.partition());
+            out.literal(",\"code\":").string(refused.cause().code().code());
+        } else {
+            out.literal("{\"outcome\":\"unknown\",\"partition\":").number(outcome.partition());
+        }
+        out.literal("}");
+    }
+}

@@ -1,0 +1,47 @@
+package dev.baton.support.http;
+
+import dev.baton.protocol.error.ErrorCode;
+import dev.baton.protocol.runtime.ByteBudget;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** One request's part of the byte budget. It goes back when both the connection and the node are done with it. */
+final class RequestMemory {
+    private final long capacityBytes;
+    private final ByteBudget.Reservation reservation;
+    private final AtomicInteger holders = new AtomicInteger(1);
+
+    RequestMemory(ByteBudget budget) {
+        this.capacityBytes = budget.capacityBytes();
+        this.reservation = budget.open();
+    }
+
+    /** Holds this much in all from now on, or refuses the request. */
+    void reserve(long totalBytes) {
+        if (totalBytes > capacityBytes) {
+            throw ErrorCode.TOO_LARGE
+                    .because("This request needs more than the " + capacityBytes
+                            + " bytes of memory that this node has for all requests. Split it into several.")
+                    .with("limit", capacityBytes)
+                    .exception();
+        }
+        if (!reservation.growTo(totalBytes)) {
+            throw ErrorCode.OVERLOADED
+                    .because("Other requests hold this node's memory. Send the request again in a moment.")
+                    .exception();
+        }
+    }
+
+    ByteBudget.Reservation reservation() {
+        return reservation;
+    }
+
+    void retain() {
+        holders.incrementAndGet();
+    }
+
+    void release() {
+        if (holders.decrementAndGet() == 0) {
+            reservation.close();
+        }
+    }
+}

@@ -1,0 +1,22 @@
+package dev.baton.support.http;
+
+import dev.baton.protocol.metadata.Topic;
+import dev.baton.support.records.RecordApi;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RestController;
+
+/** Writes to a topic as a whole, for a service whose {@link RecordApi} chooses partitions. */
+@RestController
+public class TopicRecordRoutes {
+    private final RecordApi api;
+
+    TopicRecordRoutes(RecordApi api) {
+        this.api = api;
+    }
+
+    @PostMapping("/v1/topics/{topic}/records")
+    void write(@PathVariable String topic, Exchange exchange) {
+        RecordWrites.serve(exchange, api, Topic.checkName(topic), null);
+    }
+}

@@ -1,0 +1,8 @@
+/**
+ * Owns the public HTTP edge: problems, strict parameters, bodies and replies without blocking, and the record routes.
+ * Calls records and the protocol.
+ */
+@NullMarked
+package dev.baton.support.http;
+
+import org.jspecify.annotations.NullMarked;

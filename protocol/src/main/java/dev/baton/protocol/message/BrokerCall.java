@@ -82,6 +82,9 @@ public sealed interface BrokerCall<R> extends Call<R> {
     /** Asks who listens at a broker's address, and tells it where the active controller is. */
     record Probe(String controllerUrl) implements BrokerCall<Alive> {}
 
+    /** Asks only who listens at a broker's address. */
+    record Ping() implements BrokerCall<Alive> {}
+
     record Alive(int brokerId, long bootId) {}
 
     /** Asks about the partitions of a topic that the broker leads at this moment. */

@@ -1,0 +1,56 @@
+package dev.baton.gateway;
+
+import dev.baton.gateway.admin.ClusterOverview;
+import dev.baton.gateway.admin.TopicAdmin;
+import dev.baton.gateway.admin.Verifier;
+import dev.baton.gateway.produce.RemoteLeaders;
+import dev.baton.gateway.routing.Resilience;
+import dev.baton.gateway.routing.Router;
+import dev.baton.protocol.runtime.Environment;
+import dev.baton.support.cluster.ClusterView;
+import dev.baton.support.records.RecordApi;
+import dev.baton.support.records.Records;
+import java.util.List;
+import java.util.function.Supplier;
+
+/** A gateway, without its web server. Everything here runs on the node's thread. */
+public final class GatewayNode {
+    private final ClusterView cluster;
+    private final RecordApi records;
+    private final TopicAdmin topics;
+    private final Verifier verifier;
+    private final ClusterOverview overview;
+
+    public GatewayNode(Environment environment, Supplier<List<String>> controllerUrls, Resilience resilience) {
+        cluster = ClusterView.of(environment, controllerUrls, null);
+        var router = new Router(cluster, resilience);
+        records = new Records(cluster, new RemoteLeaders(cluster, router));
+        topics = new TopicAdmin(cluster);
+        verifier = new Verifier(cluster, topics);
+        overview = new ClusterOverview(cluster);
+    }
+
+    public void start() {
+        cluster.watcher().start();
+    }
+
+    public ClusterView cluster() {
+        return cluster;
+    }
+
+    public RecordApi records() {
+        return records;
+    }
+
+    public TopicAdmin topics() {
+        return topics;
+    }
+
+    public Verifier verifier() {
+        return verifier;
+    }
+
+    public ClusterOverview overview() {
+        return overview;
+    }
+}

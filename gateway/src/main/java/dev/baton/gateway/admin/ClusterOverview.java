@@ -1,0 +1,87 @@
+package dev.baton.gateway.admin;
+
+import dev.baton.protocol.error.Result;
+import dev.baton.protocol.message.ControllerCall.Member;
+import dev.baton.protocol.message.ControllerCall.Status;
+import dev.baton.protocol.metadata.Broker;
+import dev.baton.protocol.metadata.Metadata;
+import dev.baton.protocol.metadata.Partition;
+import dev.baton.protocol.metadata.Topic;
+import dev.baton.protocol.runtime.Deadline;
+import dev.baton.support.cluster.ClusterView;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiPredicate;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Sums up the cluster. Called on the node's thread, which also runs the callback. */
+public final class ClusterOverview {
+    /**
+     * The cluster as clients see it.
+     *
+     * @param status {@code unavailable} if no broker is live or some partition refuses writes, {@code degraded} if a
+     *     broker, a replica or the active controller is missing, else {@code healthy}
+     */
+    public record Summary(
+            String id,
+            String status,
+            List<BrokerRow> brokers,
+            List<Member> controllers,
+            long underReplicatedPartitions,
+            long offlinePartitions) {}
+
+    /** A broker. Its free space is null unless the active controller has heard from it. */
+    public record BrokerRow(
+            int id,
+            @Nullable String rack,
+            String url,
+            String version,
+            @Nullable Long diskFreeBytes,
+            String state) {}
+
+    private final ClusterView cluster;
+
+    public ClusterOverview(ClusterView cluster) {
+        this.cluster = cluster;
+    }
+
+    public void summarize(long timeoutMillis, Consumer<Result<Summary>> then) {
+        Deadline deadline = cluster.deadlineAfter(timeoutMillis);
+        cluster.watcher().refresh(status -> {
+            Map<Integer, Long> freeBytes =
+                    status instanceof Result.Ok<Status> ok ? ok.value().diskFreeBytes() : Map.of();
+            cluster.watcher()
+                    .await(1, deadline, seen -> then.accept(seen.map(metadata -> summarize(metadata, freeBytes))));
+        });
+    }
+
+    private Summary summarize(Metadata metadata, Map<Integer, Long> freeBytes) {
+        List<BrokerRow> brokers = metadata.brokers().values().stream()
+                .map(broker -> new BrokerRow(
+                        broker.id(),
+                        broker.rack(),
+                        broker.url(),
+                        broker.version(),
+                        freeBytes.get(broker.id()),
+                        broker.live() ? "live" : "fenced"))
+                .toList();
+        List<Member> controllers = cluster.watcher().controllers();
+        long live = metadata.brokers().values().stream().filter(Broker::live).count();
+        long underReplicated = count(metadata, (topic, partition) -> partition.underReplicated());
+        long refusing = count(metadata, (topic, partition) -> partition.isr().size() < topic.minIsr());
+        boolean whole = underReplicated == 0
+                && live == brokers.size()
+                && controllers.stream().anyMatch(Member::active);
+        String status = live == 0 || refusing > 0 ? "unavailable" : whole ? "healthy" : "degraded";
+        long offline = count(metadata, (topic, partition) -> partition.leader() == null);
+        return new Summary(
+                String.valueOf(metadata.clusterId()), status, brokers, controllers, underReplicated, offline);
+    }
+
+    private static long count(Metadata metadata, BiPredicate<Topic, Partition> test) {
+        return metadata.topics().values().stream()
+                .flatMap(topic -> topic.partitions().stream().filter(partition -> test.test(topic, partition)))
+                .count();
+    }
+}

@@ -1,0 +1,154 @@
+package dev.baton.gateway.admin;
+
+import dev.baton.protocol.error.Problem;
+import dev.baton.protocol.error.Result;
+import dev.baton.protocol.message.BrokerCall.DescribeLogs;
+import dev.baton.protocol.message.BrokerCall.LogStatus;
+import dev.baton.protocol.message.BrokerCall.Logs;
+import dev.baton.protocol.message.ControllerCall.CreateTopic;
+import dev.baton.protocol.message.ControllerCall.Created;
+import dev.baton.protocol.message.ControllerCall.DeleteTopic;
+import dev.baton.protocol.metadata.Broker;
+import dev.baton.protocol.metadata.Id;
+import dev.baton.protocol.metadata.Topic;
+import dev.baton.protocol.runtime.Deadline;
+import dev.baton.protocol.runtime.Gather;
+import dev.baton.support.cluster.ClusterView;
+import dev.baton.support.records.Refusals;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Creates, describes and deletes topics. Called on the node's thread, which also runs the callbacks. */
+public final class TopicAdmin {
+    private static final long PROMPTLY_MILLIS = 1_000;
+    private static final long READY_POLL_MILLIS = 25;
+
+    /** What a client asked for. What is null is left to the defaults. */
+    public record Spec(
+            @Nullable Integer partitions, @Nullable Integer replicationFactor, Map<String, Long> config) {}
+
+    /** A topic that exists now, and whether this request made it. */
+    public record Creation(boolean isNew, TopicDescription topic) {}
+
+    private final ClusterView cluster;
+
+    public TopicAdmin(ClusterView cluster) {
+        this.cluster = cluster;
+    }
+
+    /** Answers once every leader has opened its logs, or at the timeout if the topic exists by then. */
+    public void create(String name, Spec spec, long timeoutMillis, Consumer<Result<Creation>> then) {
+        Deadline deadline = cluster.deadlineAfter(timeoutMillis);
+        var call = new CreateTopic(
+                cluster.environment().random().nextLong(),
+                name,
+                spec.partitions(),
+                spec.replicationFactor(),
+                spec.config());
+        Consumer<Problem> refuse = problem -> then.accept(problem.result());
+        cluster.controller()
+                .call(
+                        call,
+                        deadline,
+                        result -> result.match(
+                                created -> cluster.watcher()
+                                        .await(
+                                                created.version(),
+                                                deadline,
+                                                seen -> seen.match(
+                                                        metadata -> awaitLeaders(created, deadline, then), refuse)),
+                                refuse));
+    }
+
+    public void describe(String name, long timeoutMillis, Consumer<Result<TopicDescription>> then) {
+        cluster.latestTopic(
+                name,
+                cluster.deadlineAfter(timeoutMillis),
+                found -> found.match(
+                        topic -> describe(topic, description -> then.accept(Result.ok(description))),
+                        problem -> then.accept(problem.result())));
+    }
+
+    /** Describes every topic, in the order of their names. */
+    public void list(long timeoutMillis, Consumer<Result<List<TopicDescription>>> then) {
+        cluster.latest(
+                cluster.deadlineAfter(timeoutMillis),
+                latest -> latest.match(
+                        metadata -> Gather.<Topic, TopicDescription>all(
+                                metadata.topics().values().stream()
+                                        .sorted(Comparator.comparing(Topic::name))
+                                        .toList(),
+                                this::describe,
+                                all -> then.accept(Result.ok(all))),
+                        problem -> then.accept(problem.result())));
+    }
+
+    /** Gives the id of the deleted topic, once this gateway no longer knows it. */
+    public void delete(String name, long timeoutMillis, Consumer<Result<Id>> then) {
+        Deadline deadline = cluster.deadlineAfter(timeoutMillis);
+        Consumer<Problem> refuse = problem -> then.accept(problem.result());
+        cluster.latestTopic(
+                name,
+                deadline,
+                found -> found.match(
+                        topic -> cluster.controller()
+                                .call(
+                                        new DeleteTopic(topic.id()),
+                                        deadline,
+                                        result -> result.match(
+                                                done -> cluster.watcher()
+                                                        .await(
+                                                                done.version(),
+                                                                deadline,
+                                                                seen -> then.accept(Result.ok(topic.id()))),
+                                                refuse)),
+                        refuse));
+    }
+
+    void describe(Topic topic, Consumer<TopicDescription> then) {
+        List<Broker> leaders = topic.partitions().stream()
+                .map(cluster.metadata()::leaderOf)
+                .filter(Objects::nonNull)
+                .distinct()
+                .toList();
+        Gather.<Broker, Result<Logs>>all(
+                leaders,
+                (leader, done) -> cluster.environment()
+                        .network()
+                        .call(leader.url(), new DescribeLogs(topic.id()), PROMPTLY_MILLIS, done),
+                answers -> then.accept(TopicDescription.of(topic, inTheirEpochs(topic, answers))));
+    }
+
+    /** Drops what a former leader says, whose end would be behind. */
+    private static Map<Integer, LogStatus> inTheirEpochs(Topic topic, List<Result<Logs>> answers) {
+        return answers.stream()
+                .flatMap(answer -> answer instanceof Result.Ok<Logs> ok ? ok.value().logs().stream() : Stream.empty())
+                .filter(log -> log.index() < topic.partitions().size()
+                        && log.leaderEpoch()
+                                == topic.partitions().get(log.index()).leaderEpoch())
+                .collect(Collectors.toMap(LogStatus::index, log -> log));
+    }
+
+    private void awaitLeaders(Created created, Deadline deadline, Consumer<Result<Creation>> then) {
+        Topic topic = cluster.metadata().topics().get(created.topic());
+        if (topic == null) {
+            then.accept(Refusals.deleted().result());
+            return;
+        }
+        describe(topic, description -> {
+            boolean open =
+                    description.partitions().stream().allMatch(row -> row.leader() == null || row.sizeBytes() != null);
+            if (open || deadline.passed()) {
+                then.accept(Result.ok(new Creation(created.isNew(), description)));
+            } else {
+                cluster.scheduler().after(READY_POLL_MILLIS, () -> awaitLeaders(created, deadline, then));
+            }
+        });
+    }
+}

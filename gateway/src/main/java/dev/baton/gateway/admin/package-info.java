@@ -1,0 +1,8 @@
+/**
+ * Owns the public view of topics and the cluster, and the calls that change or check them.
+ * Calls the protocol and service support.
+ */
+@NullMarked
+package dev.baton.gateway.admin;
+
+import org.jspecify.annotations.NullMarked;

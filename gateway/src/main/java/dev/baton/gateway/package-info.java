@@ -1,0 +1,8 @@
+/**
+ * Owns the gateway's assembly: its Spring-free node, and the application that wires it.
+ * Calls every gateway package.
+ */
+@NullMarked
+package dev.baton.gateway;
+
+import org.jspecify.annotations.NullMarked;

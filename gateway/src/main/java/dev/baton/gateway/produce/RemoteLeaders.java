@@ -1,0 +1,41 @@
+package dev.baton.gateway.produce;
+
+import dev.baton.gateway.routing.Router;
+import dev.baton.protocol.batch.RecordData;
+import dev.baton.protocol.error.Result;
+import dev.baton.protocol.metadata.PartitionId;
+import dev.baton.protocol.runtime.Cancellable;
+import dev.baton.protocol.runtime.Deadline;
+import dev.baton.support.cluster.ClusterView;
+import dev.baton.support.records.Leaders;
+import dev.baton.support.records.WriteOutcome;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/** Reaches leaders wherever they are, with one writer for each partition that this gateway has written to. */
+public final class RemoteLeaders implements Leaders {
+    private final ClusterView cluster;
+    private final Router router;
+    private final Map<PartitionId, PartitionWriter> writers = new HashMap<>();
+
+    public RemoteLeaders(ClusterView cluster, Router router) {
+        this.cluster = cluster;
+        this.router = router;
+        cluster.watcher().onChange(metadata -> writers.keySet().removeIf(id -> metadata.partition(id) == null));
+    }
+
+    @Override
+    public void append(
+            PartitionId partition, List<RecordData> records, Deadline deadline, Consumer<WriteOutcome> then) {
+        writers.computeIfAbsent(partition, id -> new PartitionWriter(cluster.environment(), router, id))
+                .write(records, deadline, then);
+    }
+
+    @Override
+    public <R> Cancellable ask(
+            PartitionId partition, Question<R> question, Deadline deadline, Consumer<Result<R>> then) {
+        return router.ask(partition, question, deadline, then);
+    }
+}

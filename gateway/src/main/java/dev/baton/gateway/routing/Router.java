@@ -1,0 +1,57 @@
+package dev.baton.gateway.routing;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.baton.protocol.error.Result;
+import dev.baton.protocol.metadata.PartitionId;
+import dev.baton.protocol.runtime.Cancellable;
+import dev.baton.protocol.runtime.Deadline;
+import dev.baton.support.cluster.ClusterView;
+import dev.baton.support.records.Leaders;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+
+/** Starts calls to leaders, and redirects those under way as soon as the metadata changes. */
+public final class Router {
+    private final ClusterView cluster;
+    private final Resilience resilience;
+    private final Set<LeaderCall<?>> open = new LinkedHashSet<>();
+
+    public Router(ClusterView cluster, Resilience resilience) {
+        this.cluster = cluster;
+        this.resilience = resilience;
+        cluster.watcher().onChange(metadata -> {
+            resilience.reset(metadata);
+            List.copyOf(open).forEach(LeaderCall::reconsider);
+        });
+    }
+
+    /** Keeps trying until a leader gives a final answer or the call is cancelled. The answer never comes at once. */
+    public <R> LeaderCall<R> send(PartitionId partition, Leaders.Question<R> question, Consumer<Result<R>> then) {
+        var call = new LeaderCall<>(cluster, resilience, partition, question, then, open);
+        call.start();
+        return call;
+    }
+
+    /** Like {@link #send}, but at the deadline it fails with whatever stood in the way. */
+    public <R> Cancellable ask(
+            PartitionId partition, Leaders.Question<R> question, Deadline deadline, Consumer<Result<R>> then) {
+        var timer = new AtomicReference<>(Cancellable.NOTHING);
+        LeaderCall<R> call = send(partition, question, result -> {
+            requireNonNull(timer.get()).cancel();
+            then.accept(result);
+        });
+        Cancellable expiry = deadline.whenPassed(() -> {
+            call.cancel();
+            then.accept(call.obstacle().result());
+        });
+        timer.set(expiry);
+        return () -> {
+            expiry.cancel();
+            call.cancel();
+        };
+    }
+}

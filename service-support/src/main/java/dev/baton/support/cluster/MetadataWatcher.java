@@ -1,0 +1,197 @@
+package dev.baton.support.cluster;
+
+import dev.baton.protocol.error.ErrorCode;
+import dev.baton.protocol.error.Problem;
+import dev.baton.protocol.error.Result;
+import dev.baton.protocol.message.ControllerCall.Member;
+import dev.baton.protocol.message.ControllerCall.ReadStatus;
+import dev.baton.protocol.message.ControllerCall.Status;
+import dev.baton.protocol.message.ControllerCall.Update;
+import dev.baton.protocol.message.ControllerCall.Watch;
+import dev.baton.protocol.metadata.Delta;
+import dev.baton.protocol.metadata.Id;
+import dev.baton.protocol.metadata.Metadata;
+import dev.baton.protocol.runtime.Cancellable;
+import dev.baton.protocol.runtime.Deadline;
+import dev.baton.protocol.runtime.Scheduler;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Follows the metadata by long poll. Without a controller it keeps the last version that it saw. */
+public final class MetadataWatcher {
+    private static final Logger LOG = LoggerFactory.getLogger(MetadataWatcher.class);
+
+    /** Short, since a poll that outlasts it is the only sign of a frozen controller. */
+    private static final long HOLD_MILLIS = 1_000;
+
+    private static final long FIRST_SLACK_MILLIS = 1_000;
+    private static final long MAX_SLACK_MILLIS = 4_000;
+    private static final long REFRESH_MILLIS = 1_000;
+
+    private final Scheduler scheduler;
+    private final ControllerClient controller;
+    private final List<Consumer<Metadata>> listeners = new ArrayList<>();
+    private final Set<Waiter> waiters = new LinkedHashSet<>();
+    private List<Consumer<Result<Status>>> nextRefresh = new ArrayList<>();
+    private boolean refreshing;
+    private Metadata current = Metadata.EMPTY;
+    private @Nullable Id clusterId;
+    private List<Member> controllers = List.of();
+    private @Nullable Problem trouble = ErrorCode.NO_CONTROLLER.because("No controller has answered yet.");
+    private @Nullable ErrorCode loggedTrouble;
+    private long slackMillis = FIRST_SLACK_MILLIS;
+
+    /** Follows only the given cluster or, if there is none, the first that answers. */
+    public MetadataWatcher(Scheduler scheduler, ControllerClient controller, @Nullable Id clusterId) {
+        this.scheduler = scheduler;
+        this.controller = controller;
+        this.clusterId = clusterId;
+    }
+
+    public void start() {
+        poll();
+    }
+
+    public Metadata current() {
+        return current;
+    }
+
+    /** The controllers as last heard of; none is active while the watcher is in trouble. */
+    public List<Member> controllers() {
+        return controllers.stream()
+                .map(member -> new Member(member.id(), member.url(), member.active() && trouble == null))
+                .toList();
+    }
+
+    /** Why the metadata may be stale, or null if the last poll was answered. */
+    public @Nullable Problem trouble() {
+        return trouble;
+    }
+
+    public void onChange(Consumer<Metadata> listener) {
+        listeners.add(listener);
+    }
+
+    /** Calls back, after the listeners, once the metadata has reached the version. */
+    public void await(long version, Deadline deadline, Consumer<Result<Metadata>> then) {
+        if (current.version() >= version) {
+            then.accept(Result.ok(current));
+            return;
+        }
+        var waiter = new Waiter(version, then);
+        waiters.add(waiter);
+        waiter.timer = deadline.whenPassed(() -> {
+            waiters.remove(waiter);
+            then.accept(ErrorCode.NO_CONTROLLER
+                    .because("The latest metadata did not arrive in time. Try again.")
+                    .result());
+        });
+    }
+
+    /** Succeeds once the metadata includes all that was decided before this call. Gives up within two seconds. */
+    public void refresh(Consumer<Result<Status>> then) {
+        if (trouble != null) {
+            then.accept(ErrorCode.NO_CONTROLLER.because(trouble.detail()).result());
+            return;
+        }
+        nextRefresh.add(then);
+        refreshIfIdle();
+    }
+
+    /** Callers share one read, but never one that began before they asked. */
+    private void refreshIfIdle() {
+        if (refreshing || nextRefresh.isEmpty()) {
+            return;
+        }
+        refreshing = true;
+        List<Consumer<Result<Status>>> callers = nextRefresh;
+        nextRefresh = new ArrayList<>();
+        Consumer<Result<Status>> finish = result -> {
+            refreshing = false;
+            callers.forEach(caller -> caller.accept(result));
+            refreshIfIdle();
+        };
+        Deadline deadline = Deadline.after(scheduler, REFRESH_MILLIS);
+        controller.call(
+                new ReadStatus(),
+                deadline,
+                read -> read.match(
+                        status -> await(
+                                status.version(), deadline, reached -> finish.accept(reached.map(metadata -> status))),
+                        problem -> finish.accept(read)));
+    }
+
+    private void poll() {
+        long holdMillis = trouble == null ? HOLD_MILLIS : 0;
+        long timeoutMillis = holdMillis + slackMillis;
+        Deadline patience = Deadline.after(scheduler, timeoutMillis);
+        controller.attempt(
+                new Watch(clusterId, current.version(), holdMillis),
+                timeoutMillis,
+                result -> result.match(this::apply, problem -> {
+                    if (patience.passed()) {
+                        // A large snapshot may simply need longer.
+                        slackMillis = Math.min(2 * slackMillis, MAX_SLACK_MILLIS);
+                    }
+                    retry(problem);
+                }));
+    }
+
+    private void apply(Update update) {
+        if (loggedTrouble != null) {
+            LOG.info("In touch with the active controller");
+        }
+        trouble = null;
+        loggedTrouble = null;
+        slackMillis = FIRST_SLACK_MILLIS;
+        controllers = update.controllers();
+        Metadata next = update.snapshot() != null ? update.snapshot() : current;
+        for (Delta delta : update.deltas()) {
+            next = next.apply(delta);
+        }
+        if (next.version() > current.version()) {
+            current = next;
+            clusterId = next.clusterId();
+            listeners.forEach(listener -> listener.accept(current));
+            wakeWaiters();
+        }
+        poll();
+    }
+
+    private void wakeWaiters() {
+        for (Waiter waiter : List.copyOf(waiters)) {
+            if (waiter.version <= current.version()) {
+                waiters.remove(waiter);
+                waiter.timer.cancel();
+                waiter.then.accept(Result.ok(current));
+            }
+        }
+    }
+
+    private void retry(Problem problem) {
+        trouble = problem;
+        if (loggedTrouble != problem.code()) {
+            loggedTrouble = problem.code();
+            LOG.warn("Cannot follow the metadata: {}", problem.detail());
+        }
+        scheduler.after(
+                problem.code() == ErrorCode.NO_CONTROLLER ? ControllerClient.RETRY_MILLIS : HOLD_MILLIS, this::poll);
+    }
+
+    private static final class Waiter {
+        private final long version;
+        private final Consumer<Result<Metadata>> then;
+        private Cancellable timer = Cancellable.NOTHING;
+
+        Waiter(long version, Consumer<Result<Metadata>> then) {
+            this.version = version;
+            this.then = then;
+        }
+    }
+}

@@ -1,0 +1,25 @@
+package dev.baton.support.records;
+
+import dev.baton.protocol.batch.RecordData;
+import dev.baton.protocol.error.Result;
+import dev.baton.protocol.message.BrokerCall;
+import dev.baton.protocol.metadata.PartitionId;
+import dev.baton.protocol.runtime.Cancellable;
+import dev.baton.protocol.runtime.Deadline;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** The way to partitions' leaders: the gateway's goes wherever they are, and a broker's reaches only itself. */
+public interface Leaders {
+    /** Writes the records in order, all or none. A written outcome has the first one's offset. */
+    void append(PartitionId partition, List<RecordData> records, Deadline deadline, Consumer<WriteOutcome> then);
+
+    /** Puts a question that is safe to repeat. The answer never comes before this method returns. */
+    <R> Cancellable ask(PartitionId partition, Question<R> question, Deadline deadline, Consumer<Result<R>> then);
+
+    /** A call, made anew for each leader that it goes to. */
+    @FunctionalInterface
+    interface Question<R> {
+        BrokerCall<R> inEpoch(int leaderEpoch);
+    }
+}

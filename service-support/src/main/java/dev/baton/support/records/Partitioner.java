@@ -1,0 +1,89 @@
+package dev.baton.support.records;
+
+import dev.baton.protocol.error.ErrorCode;
+import dev.baton.protocol.metadata.Id;
+import dev.baton.protocol.metadata.Metadata;
+import dev.baton.protocol.metadata.Topic;
+import dev.baton.protocol.metadata.TopicSetting;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.random.RandomGenerator;
+import java.util.stream.IntStream;
+
+/** Chooses the partitions of a request's records. */
+final class Partitioner {
+    private final RandomGenerator random;
+    private final Map<Id, Integer> lastKeyless = new HashMap<>();
+
+    Partitioner(RandomGenerator random) {
+        this.random = random;
+    }
+
+    /** Returns each record's partition, or throws the problem with the first record that the topic cannot take. */
+    int[] assign(Topic topic, List<WriteRequest.Entry> records) {
+        long limit = topic.setting(TopicSetting.MAX_MESSAGE_BYTES);
+        int[] partitions = new int[records.size()];
+        Integer keyless = null;
+        for (int i = 0; i < partitions.length; i++) {
+            WriteRequest.Entry entry = records.get(i);
+            ByteBuffer key = entry.data().key();
+            if (entry.data().sizeBytes() > limit) {
+                throw ErrorCode.TOO_LARGE
+                        .because("Record " + i + " has " + entry.data().sizeBytes() + " bytes, and topic '"
+                                + topic.name() + "' takes " + limit
+                                + " at most. Split it, or use a topic with a higher max.message.bytes.")
+                        .with("index", i)
+                        .with("limit", limit)
+                        .exception();
+            }
+            if (entry.partition() != null) {
+                partitions[i] = topic.partitionId(entry.partition()).index();
+            } else if (key != null) {
+                partitions[i] =
+                        (murmur2(key) & Integer.MAX_VALUE) % topic.partitions().size();
+            } else {
+                keyless = keyless != null ? keyless : nextKeyless(topic);
+                partitions[i] = keyless;
+            }
+        }
+        return partitions;
+    }
+
+    void forgetAllBut(Metadata metadata) {
+        lastKeyless.keySet().retainAll(metadata.topics().keySet());
+    }
+
+    /** Takes the partitions in turn, passing over those that cannot take writes unless all are like that. */
+    private int nextKeyless(Topic topic) {
+        int count = topic.partitions().size();
+        int last = lastKeyless.computeIfAbsent(topic.id(), id -> random.nextInt(count));
+        int next = IntStream.rangeClosed(last + 1, last + count)
+                .filter(turn -> topic.partitions().get(turn % count).isr().size() >= topic.minIsr())
+                .findFirst()
+                .orElse(last + 1);
+        lastKeyless.put(topic.id(), next % count);
+        return next % count;
+    }
+
+    /** Austin Appleby's MurmurHash2, with the seed that Kafka's Java client uses. */
+    private static int murmur2(ByteBuffer key) {
+        final int multiplier = 0x5bd1e995;
+        ByteBuffer in = key.duplicate().order(ByteOrder.LITTLE_ENDIAN);
+        int hash = 0x9747b28c ^ in.remaining();
+        while (in.remaining() >= Integer.BYTES) {
+            int word = in.getInt() * multiplier;
+            hash = (hash * multiplier) ^ ((word ^ (word >>> 24)) * multiplier);
+        }
+        if (in.hasRemaining()) {
+            for (int shift = 0; in.hasRemaining(); shift += Byte.SIZE) {
+                hash ^= Byte.toUnsignedInt(in.get()) << shift;
+            }
+            hash *= multiplier;
+        }
+        hash = (hash ^ (hash >>> 13)) * multiplier;
+        return hash ^ (hash >>> 15);
+    }
+}

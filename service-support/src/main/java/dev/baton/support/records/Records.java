@@ -1,0 +1,97 @@
+package dev.baton.support.records;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.baton.protocol.batch.RecordData;
+import dev.baton.protocol.error.Problem;
+import dev.baton.protocol.error.Result;
+import dev.baton.protocol.metadata.PartitionId;
+import dev.baton.protocol.metadata.Topic;
+import dev.baton.protocol.runtime.ByteBudget;
+import dev.baton.protocol.runtime.Cancellable;
+import dev.baton.protocol.runtime.Deadline;
+import dev.baton.protocol.runtime.Gather;
+import dev.baton.support.cluster.ClusterView;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+
+/** Splits a write over its partitions and joins the outcomes; hands a read to its partition. */
+public final class Records implements RecordApi {
+    private final ClusterView cluster;
+    private final Leaders leaders;
+    private final Partitioner partitioner;
+    private final KnownCommits commits = new KnownCommits();
+
+    public Records(ClusterView cluster, Leaders leaders) {
+        this.cluster = cluster;
+        this.leaders = leaders;
+        partitioner = new Partitioner(cluster.environment().random());
+        cluster.watcher().onChange(partitioner::forgetAllBut);
+        cluster.watcher().onChange(commits::forgetAllBut);
+    }
+
+    @Override
+    public void write(WriteRequest request, Consumer<Result<List<WriteOutcome>>> then) {
+        Deadline deadline = cluster.deadlineAfter(request.timeoutMillis());
+        Consumer<Problem> refuse = problem -> then.accept(problem.result());
+        cluster.topic(
+                request.topic(),
+                deadline,
+                found -> found.match(
+                        topic -> Result.of(() -> partitioner.assign(topic, request.records()))
+                                .match(partitions -> write(topic, request, partitions, deadline, then), refuse),
+                        refuse));
+    }
+
+    @Override
+    public Cancellable read(ReadRequest request, ByteBudget.Reservation memory, Consumer<Result<Page>> then) {
+        var read = new PartitionRead(cluster, leaders, commits, request, memory, then);
+        read.start();
+        return read;
+    }
+
+    private void write(
+            Topic topic,
+            WriteRequest request,
+            int[] partitions,
+            Deadline deadline,
+            Consumer<Result<List<WriteOutcome>>> then) {
+        SortedMap<Integer, List<RecordData>> runs = new TreeMap<>();
+        for (int i = 0; i < partitions.length; i++) {
+            runs.computeIfAbsent(partitions[i], index -> new ArrayList<>())
+                    .add(request.records().get(i).data());
+        }
+        Gather.<Map.Entry<Integer, List<RecordData>>, WriteOutcome>all(
+                List.copyOf(runs.entrySet()),
+                (run, done) -> append(topic.partitionId(run.getKey()), run.getValue(), deadline, done),
+                outcomes -> then.accept(Result.ok(perRecord(partitions, outcomes))));
+    }
+
+    private void append(PartitionId partition, List<RecordData> run, Deadline deadline, Consumer<WriteOutcome> then) {
+        leaders.append(partition, run, deadline, outcome -> {
+            if (outcome instanceof WriteOutcome.Written written) {
+                commits.raise(partition, written.offset() + run.size());
+            }
+            then.accept(outcome);
+        });
+    }
+
+    private static List<WriteOutcome> perRecord(int[] partitions, List<WriteOutcome> perRun) {
+        Map<Integer, WriteOutcome> next = new HashMap<>();
+        perRun.forEach(outcome -> next.put(outcome.partition(), outcome));
+        List<WriteOutcome> outcomes = new ArrayList<>(partitions.length);
+        for (int partition : partitions) {
+            WriteOutcome outcome = requireNonNull(next.get(partition));
+            outcomes.add(outcome);
+            if (outcome instanceof WriteOutcome.Written written) {
+                next.put(partition, new WriteOutcome.Written(partition, written.offset() + 1, written.copies()));
+            }
+        }
+        return outcomes;
+    }
+}

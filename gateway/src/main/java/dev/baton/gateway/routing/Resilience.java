@@ -3,7 +3,6 @@ package dev.baton.gateway.routing;
 import dev.baton.protocol.error.Result;
 import dev.baton.protocol.message.Lane;
 import dev.baton.protocol.metadata.Broker;
-import dev.baton.protocol.metadata.Metadata;
 
 /** When a call may go to a broker, and how long to wait before the next. It never resends anything itself. */
 public interface Resilience {
@@ -14,7 +13,7 @@ public interface Resilience {
     Result<Permit> admit(Broker broker, Lane lane);
 
     /** The leaders may have changed, so nothing that went wrong before may hold a call back. */
-    void reset(Metadata metadata);
+    void reset();
 
     /** End it exactly once. */
     @FunctionalInterface

@@ -24,7 +24,7 @@ public final class Router {
         this.cluster = cluster;
         this.resilience = resilience;
         cluster.watcher().onChange(metadata -> {
-            resilience.reset(metadata);
+            resilience.reset();
             List.copyOf(open).forEach(LeaderCall::reconsider);
         });
     }

@@ -68,6 +68,9 @@ public sealed interface BrokerCall<R> extends Call<R> {
      */
     record Sync(int followerId, long incarnation, long session, long sequence, List<Position> positions)
             implements BrokerCall<Synced> {
+        /** How long the leader holds a poll for which it has no batches. */
+        public static final long HOLD_MILLIS = 500;
+
         @Override
         public Lane lane() {
             return Lane.SYNC;

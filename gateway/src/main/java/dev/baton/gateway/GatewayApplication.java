@@ -1,0 +1,74 @@
+package dev.baton.gateway;
+
+import dev.baton.gateway.admin.ClusterOverview;
+import dev.baton.gateway.admin.TopicAdmin;
+import dev.baton.gateway.admin.Verifier;
+import dev.baton.gateway.resilience.BrokerGuards;
+import dev.baton.protocol.runtime.Environment;
+import dev.baton.support.health.MetadataHealth;
+import dev.baton.support.http.HttpConfiguration;
+import dev.baton.support.http.RecordRoutes;
+import dev.baton.support.http.TopicRecordRoutes;
+import dev.baton.support.node.NodeConfiguration;
+import dev.baton.support.node.NodeSettings;
+import dev.baton.support.node.NodeThread;
+import dev.baton.support.records.RecordApi;
+import java.util.List;
+import org.springframework.boot.ApplicationRunner;
+import org.springframework.boot.autoconfigure.SpringBootApplication;
+import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.boot.health.contributor.HealthIndicator;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Import;
+
+/** Runs a gateway. */
+@SpringBootApplication(proxyBeanMethods = false)
+@Import({NodeConfiguration.class, HttpConfiguration.class, RecordRoutes.class, TopicRecordRoutes.class})
+public class GatewayApplication {
+    public static void main(String[] arguments) {
+        new SpringApplicationBuilder(GatewayApplication.class)
+                .properties("spring.config.name=gateway")
+                .run(arguments);
+    }
+
+    @Bean
+    BrokerGuards guards() {
+        return new BrokerGuards();
+    }
+
+    @Bean
+    GatewayNode node(Environment environment, NodeSettings settings, BrokerGuards guards) {
+        List<String> controllers = settings.controllers();
+        return new GatewayNode(environment, () -> controllers, guards);
+    }
+
+    @Bean
+    ApplicationRunner starter(NodeThread thread, GatewayNode node) {
+        return arguments -> thread.run(node::start);
+    }
+
+    @Bean
+    RecordApi records(GatewayNode node) {
+        return node.records();
+    }
+
+    @Bean
+    TopicAdmin topicAdmin(GatewayNode node) {
+        return node.topics();
+    }
+
+    @Bean
+    Verifier verifier(GatewayNode node) {
+        return node.verifier();
+    }
+
+    @Bean
+    ClusterOverview overview(GatewayNode node) {
+        return node.overview();
+    }
+
+    @Bean
+    HealthIndicator metadataHealthIndicator(NodeThread thread, GatewayNode node) {
+        return new MetadataHealth(thread, node.cluster().watcher());
+    }
+}

@@ -1,0 +1,97 @@
+package dev.baton.gateway.resilience;
+
+import dev.baton.gateway.routing.Resilience;
+import dev.baton.protocol.error.ErrorCode;
+import dev.baton.protocol.error.Result;
+import dev.baton.protocol.message.Lane;
+import dev.baton.protocol.metadata.Broker;
+import io.github.resilience4j.bulkhead.Bulkhead;
+import io.github.resilience4j.bulkhead.BulkheadConfig;
+import io.github.resilience4j.bulkhead.BulkheadRegistry;
+import io.github.resilience4j.circuitbreaker.CircuitBreaker;
+import io.github.resilience4j.circuitbreaker.CircuitBreakerConfig;
+import io.github.resilience4j.circuitbreaker.CircuitBreakerRegistry;
+import io.github.resilience4j.core.IntervalFunction;
+import io.github.resilience4j.micrometer.tagged.TaggedBulkheadMetrics;
+import io.github.resilience4j.micrometer.tagged.TaggedCircuitBreakerMetrics;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.binder.MeterBinder;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * A circuit breaker for each broker, so that thousands of waiting requests do not all dial a dead one, and a bulkhead for
+ * each of its lanes, so that a stuck broker or a crowd of readers cannot take every call.
+ */
+public final class BrokerGuards implements Resilience, MeterBinder {
+    static final int CALLS_PER_LANE = 16_384;
+    static final int FAILURES_TO_OPEN = 10;
+
+    private final Exception unanswered = new IOException("the broker did not answer");
+
+    private final IntervalFunction backoff =
+            IntervalFunction.ofExponentialRandomBackoff(Duration.ofMillis(4), 2, 0.25, Duration.ofMillis(200));
+
+    private final CircuitBreakerRegistry breakers = CircuitBreakerRegistry.of(CircuitBreakerConfig.custom()
+            .slidingWindowSize(FAILURES_TO_OPEN)
+            .minimumNumberOfCalls(FAILURES_TO_OPEN)
+            .failureRateThreshold(100)
+            .waitDurationInOpenState(Duration.ofMillis(250))
+            .permittedNumberOfCallsInHalfOpenState(1)
+            .build());
+
+    private final BulkheadRegistry bulkheads = BulkheadRegistry.of(BulkheadConfig.custom()
+            .maxConcurrentCalls(CALLS_PER_LANE)
+            .maxWaitDuration(Duration.ZERO)
+            .build());
+
+    private long generation;
+
+    @Override
+    public long backoffMillis(int failures) {
+        return backoff.apply(Math.min(failures, 10));
+    }
+
+    @Override
+    public Result<Permit> admit(Broker broker, Lane lane) {
+        String name = "broker-" + broker.id();
+        CircuitBreaker breaker = breakers.circuitBreaker(name);
+        if (!breaker.tryAcquirePermission()) {
+            return ErrorCode.PARTITION_OFFLINE
+                    .because("Broker " + broker.id() + " leads the partition but does not answer. Check /v1/cluster.")
+                    .result();
+        }
+        // A long poll must not keep a half-open breaker's only permit for a minute.
+        breaker.releasePermission();
+        Bulkhead bulkhead = bulkheads.bulkhead(name + "-" + lane.name().toLowerCase(Locale.ROOT));
+        if (!bulkhead.tryAcquirePermission()) {
+            return ErrorCode.OVERLOADED
+                    .because("Too many calls wait for broker " + broker.id() + ". Try again shortly.")
+                    .result();
+        }
+        long admittedIn = generation;
+        return Result.ok(ending -> {
+            bulkhead.onComplete();
+            if (ending == Ending.ANSWERED) {
+                breaker.onSuccess(0, TimeUnit.MILLISECONDS);
+            } else if (ending == Ending.UNANSWERED && admittedIn == generation) {
+                breaker.onError(0, TimeUnit.MILLISECONDS, unanswered);
+            }
+        });
+    }
+
+    /** A new incarnation or a new leader always comes with new metadata, so neither inherits a failure. */
+    @Override
+    public void reset() {
+        generation++;
+        breakers.getAllCircuitBreakers().forEach(CircuitBreaker::reset);
+    }
+
+    @Override
+    public void bindTo(MeterRegistry registry) {
+        TaggedCircuitBreakerMetrics.ofCircuitBreakerRegistry(breakers).bindTo(registry);
+        TaggedBulkheadMetrics.ofBulkheadRegistry(bulkheads).bindTo(registry);
+    }
+}

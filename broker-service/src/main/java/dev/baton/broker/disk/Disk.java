@@ -1,0 +1,63 @@
+package dev.baton.broker.disk;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.function.Consumer;
+
+/**
+ * One data folder. Paths are relative to it, with {@code /} between names. Every method but {@link #background} may
+ * block. A file's bytes are durable after {@link DiskFile#sync}, and its name after {@link #syncFolder}.
+ */
+public interface Disk {
+    String ROOT = "";
+
+    /** The file that {@link #tryLock} may leave in the root. */
+    String LOCK_FILE = "lock";
+
+    /** Work in one lane never waits for work in the other. */
+    enum Lane {
+        READ,
+        WRITE
+    }
+
+    @FunctionalInterface
+    interface Work<T> {
+        T run() throws IOException;
+    }
+
+    /** Where the folder is, for messages. */
+    String location();
+
+    /** Makes the root if need be, and claims it until this process ends. False if another holds it. */
+    boolean tryLock() throws IOException;
+
+    /** The names in a folder, sorted. */
+    List<String> list(String folder) throws IOException;
+
+    boolean exists(String path) throws IOException;
+
+    /** Does nothing if the folder exists. */
+    void createFolder(String path) throws IOException;
+
+    /** Opens a file that exists. */
+    DiskFile open(String path) throws IOException;
+
+    DiskFile openOrCreate(String path) throws IOException;
+
+    long sizeBytes(String path) throws IOException;
+
+    /** Renames within one folder, atomically, in place of any file of that name. */
+    void rename(String from, String to) throws IOException;
+
+    /** Removes a file or an empty folder, if it exists. */
+    void delete(String path) throws IOException;
+
+    void syncFolder(String path) throws IOException;
+
+    long freeBytes() throws IOException;
+
+    long capacityBytes() throws IOException;
+
+    /** Runs the work elsewhere, in no set order, and later calls one of the two on the node's thread. */
+    <T> void background(Lane lane, Work<T> work, Consumer<T> onDone, Consumer<IOException> onFailure);
+}

@@ -1,0 +1,140 @@
+package dev.baton.broker.log;
+
+import dev.baton.broker.log.PartitionLog.Condition;
+import dev.baton.protocol.batch.BatchHeader;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A log as the heap knows it: a checkpoint and the batches since. It does no I/O. */
+final class LogState {
+    private final LogFolder folder;
+    private final List<Segment> segments = new ArrayList<>(1);
+    private final ProducerHistory producers;
+    private EpochTable epochs;
+    private Condition condition;
+    private long startOffset;
+    private long highWatermark;
+
+    LogState(LogFolder folder, Checkpoint checkpoint) {
+        this.folder = folder;
+        checkpoint.segments().forEach(summary -> segments.add(new Segment(folder, summary)));
+        producers = new ProducerHistory(checkpoint.producers());
+        epochs = checkpoint.epochs();
+        condition = checkpoint.condition();
+        startOffset = checkpoint.startOffset();
+        highWatermark = checkpoint.highWatermark();
+    }
+
+    Checkpoint checkpoint() {
+        List<SegmentSummary> summaries = segments.stream().map(Segment::summary).toList();
+        return new Checkpoint(condition, false, startOffset, highWatermark, epochs, producers.save(), summaries);
+    }
+
+    /** Oldest first, and never empty. */
+    List<Segment> segments() {
+        return segments;
+    }
+
+    Segment active() {
+        return segments.get(segments.size() - 1);
+    }
+
+    Segment segmentHolding(long offset) {
+        int low = 0;
+        for (int high = segments.size() - 1; low < high; ) {
+            int middle = (low + high + 1) >>> 1;
+            if (segments.get(middle).baseOffset() <= offset) {
+                low = middle;
+            } else {
+                high = middle - 1;
+            }
+        }
+        return segments.get(low);
+    }
+
+    EpochTable epochs() {
+        return epochs;
+    }
+
+    ProducerTable producers() {
+        return producers.current();
+    }
+
+    Condition condition() {
+        return condition;
+    }
+
+    void condition(Condition value) {
+        condition = value;
+    }
+
+    long firstStoredOffset() {
+        return segments.get(0).baseOffset();
+    }
+
+    long startOffset() {
+        return startOffset;
+    }
+
+    long highWatermark() {
+        return highWatermark;
+    }
+
+    long endOffset() {
+        return active().endOffset();
+    }
+
+    long sizeBytes() {
+        return segments.stream().mapToLong(Segment::sizeBytes).sum();
+    }
+
+    void note(BatchHeader batch, int position, long wallClockMillis) {
+        active().note(batch, position, wallClockMillis);
+        epochs = epochs.with(batch.leaderEpoch(), batch.baseOffset());
+        StampedBatch.of(batch).ifPresent(producers::add);
+    }
+
+    /** Begins a segment, and returns the snapshot that belongs beside it. */
+    Snapshot roll() {
+        long offset = endOffset();
+        segments.add(new Segment(folder, SegmentSummary.empty(offset)));
+        return new Snapshot(offset, epochs, producers.current().batches());
+    }
+
+    /** Returns whether it rose. */
+    boolean raiseHighWatermark(long offset) {
+        long before = highWatermark;
+        highWatermark = Math.max(before, Math.min(offset, endOffset()));
+        producers.settleBelow(highWatermark);
+        return highWatermark > before;
+    }
+
+    /** Returns whether it rose. */
+    boolean raiseStart(long offset) {
+        long before = startOffset;
+        startOffset = Math.max(before, Math.min(offset, highWatermark));
+        return startOffset > before;
+    }
+
+    /** Forgets the segments below the start, except the active one, and returns whether there were any. */
+    boolean dropExpiredSegments() {
+        Segment active = active();
+        return segments.removeIf(
+                segment -> segment.baseOffset() < active.baseOffset() && segment.endOffset() <= startOffset);
+    }
+
+    long retainedFrom(long retentionMillis, long retentionBytes, long wallClockMillis) {
+        long from = startOffset;
+        long bytesLeft = sizeBytes();
+        for (Segment segment : segments) {
+            bytesLeft -= segment.sizeBytes();
+            boolean tooOld = retentionMillis >= 0 && wallClockMillis - segment.lastAppendMillis() > retentionMillis;
+            boolean surplus = retentionBytes >= 0 && bytesLeft >= retentionBytes;
+            if (segment.endOffset() > highWatermark || !(tooOld || surplus)) {
+                break;
+            }
+            from = Math.max(from, segment.endOffset());
+        }
+        return from;
+    }
+}

@@ -1,0 +1,159 @@
+package dev.baton.broker.log;
+
+import dev.baton.broker.disk.Disk;
+import dev.baton.protocol.metadata.Id;
+import dev.baton.protocol.metadata.PartitionId;
+import dev.baton.protocol.runtime.Cancellable;
+import dev.baton.protocol.runtime.Scheduler;
+import java.io.IOException;
+import java.util.Collection;
+import java.util.List;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.function.Consumer;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A broker's data folder. After {@link #open}, every call and every callback is on the node's thread. */
+public final class LogStore {
+    private static final Logger LOG = LoggerFactory.getLogger(LogStore.class);
+    private static final long CHECKPOINT_PAUSE_MILLIS = 1_000;
+
+    public interface Listener {
+        /** The log's durable offset rose. */
+        void durable(PartitionId partition);
+
+        /** The log could not be created, or is dead until a restart and has cut back to its last successful fsync. */
+        void failed(PartitionId partition, String reason);
+    }
+
+    private final Volume volume;
+    private final LogSet logs;
+    private final TaskQueue queue = new TaskQueue();
+    private Identity identity;
+    private Cancellable timer = Cancellable.NOTHING;
+    private boolean closed;
+
+    private LogStore(Volume volume, Identity identity, LogSet logs) {
+        this.volume = volume;
+        this.identity = identity;
+        this.logs = logs;
+    }
+
+    /**
+     * Locks the folder and recovers every log in it. Blocks.
+     *
+     * @throws IOException if the folder cannot be this broker's, with a message for its operator
+     */
+    public static LogStore open(Disk disk, int brokerId, Scheduler scheduler, RandomGenerator random)
+            throws IOException {
+        Identity identity = Identity.claim(disk, brokerId, random);
+        var volume = new Volume(disk, scheduler);
+        var logs = new LogSet(volume);
+        LOG.info("Opened {} logs in {}, storage id {}", logs.logs().size(), disk.location(), identity.storageId());
+        return new LogStore(volume, identity, logs);
+    }
+
+    /** Starts the periodic checkpoints and the polling of free space. */
+    public void start(Listener listener) {
+        volume.listen(listener);
+        tick();
+    }
+
+    public Id storageId() {
+        return identity.storageId();
+    }
+
+    /** Null until the first {@link #join} is done. */
+    public @Nullable Id clusterId() {
+        return identity.clusterId();
+    }
+
+    /** Durably records the cluster that this folder belongs to. If the disk fails, {@code done} is never called. */
+    public void join(Id clusterId, Runnable done) {
+        inTurn(finished -> {
+            var joined = new Identity(identity.brokerId(), identity.storageId(), clusterId);
+            volume.write(
+                    () -> joined.write(volume.disk()),
+                    () -> {
+                        identity = joined;
+                        done.run();
+                        finished.run();
+                    },
+                    failure -> {
+                        LOG.error(
+                                "Cannot record the cluster id in {}",
+                                volume.disk().location(),
+                                failure);
+                        finished.run();
+                    });
+        });
+    }
+
+    /** A live view. It includes logs that have failed since they were opened. */
+    public SortedMap<PartitionId, PartitionLog> logs() {
+        return logs.logs();
+    }
+
+    /** The partitions whose folders could not be opened, created or deleted. */
+    public Set<PartitionId> unopenable() {
+        return logs.unopenable();
+    }
+
+    /** Whether the partition has no folder, although it had one or the catalog that would tell is lost. */
+    public boolean mayHaveLost(PartitionId partition) {
+        return logs.mayHaveLost(partition);
+    }
+
+    /**
+     * Hands out each partition's log, later, after durably creating it if it has none. For one that cannot be had the
+     * listener hears {@code failed}. This also rewrites a lost catalog, which ends what {@link #mayHaveLost} suspects.
+     */
+    public void create(Collection<PartitionId> partitions, Consumer<PartitionLog> each) {
+        List<PartitionId> wanted = partitions.stream().distinct().toList();
+        inTurn(finished -> logs.create(wanted, each, finished));
+    }
+
+    /** Durably removes every log of the topic, after earlier calls. If the disk fails, {@code done} is never called. */
+    public void delete(Id topic, Runnable done) {
+        inTurn(finished -> logs.delete(topic, done, finished));
+    }
+
+    public long freeBytes() {
+        return volume.freeBytes();
+    }
+
+    /** Whether only the reserve is left, which keeps checkpoints, retention and deletion working. */
+    public boolean full() {
+        return volume.full();
+    }
+
+    /** For how long writes and fsyncs have been outstanding with none completing. Zero when there are none. */
+    public long stalledMillis() {
+        return volume.stalledMillis();
+    }
+
+    /** Makes every log durable and checkpoints it, so that the next start reads no segment. */
+    public void close(Runnable done) {
+        closed = true;
+        timer.cancel();
+        queue.add(finished -> logs.close(() -> {
+            finished.run();
+            done.run();
+        }));
+    }
+
+    private void inTurn(TaskQueue.Task task) {
+        if (!closed) {
+            queue.add(task);
+        }
+    }
+
+    private void tick() {
+        volume.checkpoint();
+        volume.measureFreeSpace();
+        timer = volume.scheduler().after(CHECKPOINT_PAUSE_MILLIS, this::tick);
+    }
+}

@@ -1,0 +1,72 @@
+package dev.baton.broker.log;
+
+import dev.baton.protocol.batch.RecordBatch;
+import dev.baton.protocol.batch.StoredRecord;
+import dev.baton.protocol.error.Result;
+import java.io.IOException;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/** A walk over the batches that hold the offsets from one up to another, across segments. Blocks. */
+record RangeScan(LogFolder folder, EpochTable epochs, List<Part> parts, long from, long to) {
+    record Part(SegmentSummary segment, IndexEntry start) {}
+
+    Result<String> digest() throws IOException {
+        MessageDigest sha256;
+        try {
+            sha256 = MessageDigest.getInstance("SHA-256");
+        } catch (NoSuchAlgorithmException impossible) {
+            throw new IllegalStateException("every JDK has SHA-256", impossible);
+        }
+        return find(
+                batch -> {
+                    sha256.update(batch.bytes());
+                    return Optional.empty();
+                },
+                () -> HexFormat.of().formatHex(sha256.digest()));
+    }
+
+    /** The first offset whose record is no older than the timestamp. */
+    Result<Long> offsetOf(long timestamp, long otherwise) throws IOException {
+        return find(
+                batch -> batch.maxTimestamp() < timestamp
+                        ? Optional.empty()
+                        : batch.records()
+                                .filter(record -> record.data().timestamp() >= timestamp)
+                                .map(StoredRecord::offset)
+                                .filter(offset -> offset >= from && offset < to)
+                                .findFirst(),
+                () -> otherwise);
+    }
+
+    private <T> Result<T> find(Function<RecordBatch, Optional<T>> look, Supplier<T> atEnd) throws IOException {
+        for (Part part : parts) {
+            long end = Math.min(to, part.segment().endOffset());
+            try (var scanner = BatchScanner.over(folder, part.segment(), part.start(), epochs)) {
+                while (scanner.offset() < end) {
+                    long offset = scanner.offset();
+                    RecordBatch batch = scanner.next();
+                    if (batch == null) {
+                        long soundFrom = scanner.skipDamage()
+                                ? scanner.offset()
+                                : part.segment().endOffset();
+                        if (soundFrom > from) {
+                            return SegmentRead.damaged(offset, soundFrom);
+                        }
+                    } else if (batch.endOffset() > from) {
+                        Optional<T> found = look.apply(batch);
+                        if (found.isPresent()) {
+                            return Result.ok(found.get());
+                        }
+                    }
+                }
+            }
+        }
+        return Result.ok(atEnd.get());
+    }
+}

@@ -1,0 +1,98 @@
+package dev.baton.broker.log;
+
+import dev.baton.protocol.batch.BatchHeader;
+import dev.baton.protocol.batch.RecordBatch;
+import java.io.IOException;
+import java.util.List;
+
+/** What the heap knows of one segment file. */
+final class Segment {
+    private final long baseOffset;
+    private final SegmentIndex index;
+    private long endOffset;
+    private int sizeBytes;
+    private long maxTimestamp;
+    private long firstAppendMillis;
+    private long lastAppendMillis;
+
+    Segment(LogFolder folder, SegmentSummary summary) {
+        baseOffset = summary.baseOffset();
+        index = new SegmentIndex(folder, summary);
+        endOffset = summary.endOffset();
+        sizeBytes = summary.sizeBytes();
+        maxTimestamp = summary.maxTimestamp();
+        firstAppendMillis = summary.firstAppendMillis();
+        lastAppendMillis = summary.lastAppendMillis();
+    }
+
+    /** Derives a segment's index entries from its batches. Blocks. */
+    static List<IndexEntry> scanIndex(LogFolder folder, SegmentSummary summary, EpochTable epochs) throws IOException {
+        var segment = new Segment(folder, SegmentSummary.empty(summary.baseOffset()));
+        try (var scanner = BatchScanner.over(folder, summary, IndexEntry.first(summary.baseOffset()), epochs)) {
+            for (RecordBatch batch = scanner.nextSound(); batch != null; batch = scanner.nextSound()) {
+                segment.note(batch, scanner.position() - batch.sizeBytes(), summary.lastAppendMillis());
+            }
+        }
+        return segment.index.unwritten().entries();
+    }
+
+    long baseOffset() {
+        return baseOffset;
+    }
+
+    long endOffset() {
+        return endOffset;
+    }
+
+    int sizeBytes() {
+        return sizeBytes;
+    }
+
+    long maxTimestamp() {
+        return maxTimestamp;
+    }
+
+    long firstAppendMillis() {
+        return firstAppendMillis;
+    }
+
+    long lastAppendMillis() {
+        return lastAppendMillis;
+    }
+
+    boolean isEmpty() {
+        return endOffset == baseOffset;
+    }
+
+    SegmentIndex index() {
+        return index;
+    }
+
+    void note(BatchHeader batch, int position, long wallClockMillis) {
+        index.note(batch.baseOffset(), position, batch.sizeBytes(), maxTimestamp);
+        if (isEmpty()) {
+            firstAppendMillis = wallClockMillis;
+        }
+        lastAppendMillis = wallClockMillis;
+        maxTimestamp = Math.max(maxTimestamp, batch.maxTimestamp());
+        endOffset = batch.endOffset();
+        sizeBytes = position + batch.sizeBytes();
+    }
+
+    /** Counts offsets whose batches are damaged as this segment's. */
+    void extendTo(long offset) {
+        endOffset = offset;
+    }
+
+    SegmentSummary summary() {
+        return new SegmentSummary(
+                baseOffset,
+                endOffset,
+                sizeBytes,
+                maxTimestamp,
+                firstAppendMillis,
+                lastAppendMillis,
+                index.count(),
+                index.lastPosition());
+    }
+}

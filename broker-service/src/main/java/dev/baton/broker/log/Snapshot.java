@@ -1,0 +1,33 @@
+package dev.baton.broker.log;
+
+import java.nio.ByteBuffer;
+import java.util.List;
+
+/** What the batches below an offset leave behind: their epochs and their producers. */
+record Snapshot(long offset, EpochTable epochs, List<StampedBatch> producers) {
+    static Snapshot blank(long offset) {
+        return new Snapshot(offset, EpochTable.EMPTY, List.of());
+    }
+
+    byte[] encode() {
+        return Frame.SNAPSHOT.encode(out -> {
+            out.writeLong(offset);
+            epochs.writeTo(out);
+            StampedBatch.writeAll(out, producers);
+        });
+    }
+
+    static Snapshot decode(byte[] bytes) {
+        try {
+            return read(Frame.SNAPSHOT
+                    .decode(bytes)
+                    .orElseThrow(() -> new IllegalArgumentException("the snapshot is damaged")));
+        } catch (Frame.NewerFormatException newer) {
+            throw new IllegalArgumentException("the snapshot is from a newer release: " + newer.getMessage(), newer);
+        }
+    }
+
+    static Snapshot read(ByteBuffer in) {
+        return new Snapshot(in.getLong(), EpochTable.read(in), StampedBatch.readAll(in));
+    }
+}

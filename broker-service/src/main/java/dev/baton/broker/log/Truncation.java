@@ -1,0 +1,113 @@
+package dev.baton.broker.log;
+
+import dev.baton.protocol.batch.RecordBatch;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/** Shortens a log whose checkpoint covers all of it. Blocks. */
+final class Truncation {
+    private final LogFolder folder;
+    private final Checkpoint before;
+
+    Truncation(LogFolder folder, Checkpoint before) {
+        this.folder = folder;
+        this.before = before;
+    }
+
+    /** Durably ends the log at the last sound batch boundary at or below the offset, and returns its checkpoint. */
+    Checkpoint to(long offset) throws IOException {
+        if (offset < before.firstStoredOffset()) {
+            Checkpoint empty = Checkpoint.emptyAt(before.approximateSnapshot(offset), before.condition());
+            folder.restart(empty);
+            return empty;
+        }
+        List<SegmentSummary> kept = new ArrayList<>(before.segments());
+        kept.removeIf(segment -> segment.baseOffset() > offset);
+        SegmentSummary last = shorten(kept.remove(kept.size() - 1), offset);
+        kept.add(last);
+        long end = last.endOffset();
+        var after = new Checkpoint(
+                before.condition(),
+                false,
+                Math.min(before.startOffset(), end),
+                Math.min(before.highWatermark(), end),
+                before.epochs().before(end),
+                producersAt(end, kept),
+                kept);
+        // Were the bytes to go first, a crash would leave a log that is shorter than its checkpoint.
+        folder.writeCheckpoint(after);
+        folder.cutAfter(last);
+        return after;
+    }
+
+    private SegmentSummary shorten(SegmentSummary segment, long offset) throws IOException {
+        long present = folder.segmentBytes(segment.baseOffset()).orElse(0);
+        SegmentIndex.Found found = search(segment, entry -> entry.offset() <= offset && entry.position() <= present);
+        IndexEntry from = found.floor();
+        long endOffset = from.offset();
+        int sizeBytes = from.position();
+        long maxTimestamp = from.maxTimestampBefore();
+        try (var scanner = BatchScanner.over(folder, segment, from, before.epochs())) {
+            for (RecordBatch batch = scanner.nextSound();
+                    batch != null && batch.endOffset() <= offset;
+                    batch = scanner.nextSound()) {
+                endOffset = batch.endOffset();
+                sizeBytes = scanner.position();
+                maxTimestamp = Math.max(maxTimestamp, batch.maxTimestamp());
+            }
+        }
+        if (sizeBytes == from.position()) {
+            found = search(segment, entry -> entry.position() < from.position());
+        }
+        return new SegmentSummary(
+                segment.baseOffset(),
+                endOffset,
+                sizeBytes,
+                maxTimestamp,
+                segment.firstAppendMillis(),
+                segment.lastAppendMillis(),
+                found.slots(),
+                found.floor().position());
+    }
+
+    private SegmentIndex.Found search(SegmentSummary segment, Predicate<IndexEntry> test) throws IOException {
+        var index = new SegmentIndex(folder, segment);
+        try {
+            return index.search(test);
+        } catch (SegmentIndex.DamagedException damaged) {
+            index.replace(Segment.scanIndex(folder, segment, before.epochs()), segment.sizeBytes());
+            folder.writeIndex(index.unwritten(), true);
+        }
+        try {
+            return index.search(test);
+        } catch (SegmentIndex.DamagedException impossible) {
+            throw new IllegalStateException("an index on the heap reads no file", impossible);
+        }
+    }
+
+    private ProducerHistory.Saved producersAt(long end, List<SegmentSummary> kept) throws IOException {
+        ProducerHistory.Saved saved = before.producers();
+        if (end >= saved.settledOffset()) {
+            return new ProducerHistory.Saved(saved.settledOffset(), StampedBatch.before(end, saved.batches()));
+        }
+        int from = kept.size();
+        Optional<Snapshot> snapshot = Optional.empty();
+        while (snapshot.isEmpty() && from > 0) {
+            snapshot = folder.readSnapshot(kept.get(--from).baseOffset());
+        }
+        var table = new ProducerTable(snapshot.orElseGet(() -> before.approximateSnapshot(before.firstStoredOffset()))
+                .producers());
+        for (SegmentSummary segment : kept.subList(from, kept.size())) {
+            try (var scanner =
+                    BatchScanner.over(folder, segment, IndexEntry.first(segment.baseOffset()), before.epochs())) {
+                for (RecordBatch batch = scanner.nextSound(); batch != null; batch = scanner.nextSound()) {
+                    StampedBatch.of(batch).ifPresent(table::add);
+                }
+            }
+        }
+        return new ProducerHistory.Saved(end, table.batches());
+    }
+}

@@ -1,0 +1,131 @@
+package dev.baton.broker.log;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.baton.broker.disk.Disk;
+import dev.baton.protocol.runtime.Scheduler;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** What the logs of a store share: the disk with its progress and its free space, and the listener. */
+final class Volume {
+    private static final Logger LOG = LoggerFactory.getLogger(Volume.class);
+    private static final long MAX_RESERVE_BYTES = 256 << 20;
+    private static final int RESERVE_SHARE = 16;
+
+    @FunctionalInterface
+    interface Action {
+        void run() throws IOException;
+    }
+
+    private final Disk disk;
+    private final Scheduler scheduler;
+    private final long reserveBytes;
+    private final List<Runnable> dueAtCheckpoint = new ArrayList<>();
+    private LogStore.@Nullable Listener listener;
+    private long freeBytes;
+    private long appendedBytes;
+    private boolean measuring;
+    private int writesOutstanding;
+    private long lastProgressMillis;
+
+    Volume(Disk disk, Scheduler scheduler) throws IOException {
+        this.disk = disk;
+        this.scheduler = scheduler;
+        this.reserveBytes = Math.min(MAX_RESERVE_BYTES, disk.capacityBytes() / RESERVE_SHARE);
+        this.freeBytes = disk.freeBytes();
+    }
+
+    Disk disk() {
+        return disk;
+    }
+
+    Scheduler scheduler() {
+        return scheduler;
+    }
+
+    void listen(LogStore.Listener value) {
+        listener = value;
+    }
+
+    LogStore.Listener listener() {
+        return requireNonNull(listener, "the store has not been started");
+    }
+
+    void write(Action action, Runnable onDone, Consumer<IOException> onFailure) {
+        Disk.Work<Boolean> work = () -> {
+            action.run();
+            return true;
+        };
+        compute(work, done -> onDone.run(), onFailure);
+    }
+
+    /** Runs work that writes and has a result. */
+    <T> void compute(Disk.Work<T> work, Consumer<T> onDone, Consumer<IOException> onFailure) {
+        if (writesOutstanding++ == 0) {
+            lastProgressMillis = scheduler.nowMillis();
+        }
+        disk.background(Disk.Lane.WRITE, work, afterProgress(onDone), afterProgress(onFailure));
+    }
+
+    long stalledMillis() {
+        return writesOutstanding == 0 ? 0 : scheduler.nowMillis() - lastProgressMillis;
+    }
+
+    /** Logs sign up when they change, so that idle ones cost nothing. */
+    void atNextCheckpoint(Runnable task) {
+        dueAtCheckpoint.add(task);
+    }
+
+    void checkpoint() {
+        List<Runnable> due = List.copyOf(dueAtCheckpoint);
+        dueAtCheckpoint.clear();
+        due.forEach(Runnable::run);
+    }
+
+    /** Counts bytes at once, since a fast writer could use up the reserve between two measurements. */
+    void appended(int bytes) {
+        appendedBytes += bytes;
+        freeBytes = Math.max(0, freeBytes - bytes);
+    }
+
+    long freeBytes() {
+        return freeBytes;
+    }
+
+    boolean full() {
+        return freeBytes < reserveBytes;
+    }
+
+    void measureFreeSpace() {
+        if (measuring) {
+            return;
+        }
+        measuring = true;
+        long appendedBefore = appendedBytes;
+        disk.background(
+                Disk.Lane.READ,
+                disk::freeBytes,
+                measured -> {
+                    measuring = false;
+                    freeBytes = Math.max(0, measured - (appendedBytes - appendedBefore));
+                },
+                failure -> {
+                    measuring = false;
+                    LOG.debug("Cannot measure the free space of {}", disk.location(), failure);
+                });
+    }
+
+    private <T> Consumer<T> afterProgress(Consumer<T> then) {
+        return outcome -> {
+            writesOutstanding--;
+            lastProgressMillis = scheduler.nowMillis();
+            then.accept(outcome);
+        };
+    }
+}

@@ -1,0 +1,8 @@
+/**
+ * Owns the partition logs in a data folder: their format, group commit, recovery, truncation and retention.
+ * Calls the disk package and the protocol.
+ */
+@NullMarked
+package dev.baton.broker.log;
+
+import org.jspecify.annotations.NullMarked;

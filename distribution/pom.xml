@@ -10,28 +10,81 @@
   </parent>
 
   <artifactId>baton-distribution</artifactId>
+  <packaging>pom</packaging>
   <description>The services and the command over one lib folder</description>
 
+  <properties>
+    <maven.build.timestamp.format>yyyy-MM-dd HH:mm:ss.SSS Z</maven.build.timestamp.format>
+  </properties>
+
+  <!-- These only order the build. In a wider scope the assembly would give every program the jars of all four. -->
   <dependencies>
     <dependency>
       <groupId>dev.baton</groupId>
       <artifactId>baton-broker-service</artifactId>
       <version>${project.version}</version>
+      <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>dev.baton</groupId>
       <artifactId>baton-controller-service</artifactId>
       <version>${project.version}</version>
+      <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>dev.baton</groupId>
       <artifactId>baton-gateway</artifactId>
       <version>${project.version}</version>
+      <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>dev.baton</groupId>
       <artifactId>baton-cli</artifactId>
       <version>${project.version}</version>
+      <scope>provided</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-assembly-plugin</artifactId>
+        <executions>
+          <execution>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>single</goal>
+            </goals>
+            <configuration>
+              <descriptors>
+                <descriptor>src/main/assembly/parts.xml</descriptor>
+              </descriptors>
+              <finalName>parts</finalName>
+              <appendAssemblyId>false</appendAssemblyId>
+              <attach>false</attach>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-antrun-plugin</artifactId>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals>
+              <goal>run</goal>
+            </goals>
+            <configuration>
+              <target>
+                <ant antfile="src/main/assembly/layout.xml">
+                  <property name="target" value="${project.build.directory}"/>
+                  <property name="started" value="${maven.build.timestamp}"/>
+                </ant>
+              </target>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -41,6 +41,7 @@
       <groupId>dev.baton</groupId>
       <artifactId>baton-distribution</artifactId>
       <version>${project.version}</version>
+      <type>pom</type>
       <scope>test</scope>
     </dependency>
     <dependency>

@@ -1,0 +1,67 @@
+package dev.baton.cli;
+
+import dev.baton.cli.cluster.DownCommand;
+import dev.baton.cli.cluster.NodeCommand;
+import dev.baton.cli.cluster.UpCommand;
+import dev.baton.cli.exit.Failure;
+import java.io.PrintWriter;
+import java.io.UncheckedIOException;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ParseResult;
+import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+/** The {@code baton} command. */
+@Command(
+        name = "baton",
+        description = "A replicated, partitioned log that speaks plain HTTP.",
+        subcommands = {UpCommand.class, DownCommand.class, NodeCommand.class},
+        exitCodeListHeading = "%nExit codes:%n",
+        exitCodeList = {"0:Done", "1:Refused or failed", "2:Wrong usage", "3:The cluster did not answer"})
+public final class Baton {
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            scope = ScopeType.INHERIT,
+            description = "Shows this help.")
+    boolean help;
+
+    private Baton() {}
+
+    public static void main(String[] arguments) {
+        System.exit(commandLine().execute(arguments));
+    }
+
+    static CommandLine commandLine() {
+        return new CommandLine(new Baton())
+                .setExpandAtFiles(false)
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setParameterExceptionHandler((misuse, arguments) -> explain(misuse))
+                .setExecutionExceptionHandler(Baton::report);
+    }
+
+    private static int explain(ParameterException misuse) {
+        CommandLine command = misuse.getCommandLine();
+        PrintWriter err = command.getErr();
+        err.println("baton: " + misuse.getMessage());
+        if (!UnmatchedArgumentException.printSuggestions(misuse, err)) {
+            command.usage(err);
+        }
+        return CommandLine.ExitCode.USAGE;
+    }
+
+    private static int report(Exception thrown, CommandLine command, ParseResult parsed) throws Exception {
+        if (thrown instanceof Failure failure) {
+            command.getErr().println("baton: " + failure.getMessage());
+            return failure.exitCode();
+        }
+        if (thrown instanceof UncheckedIOException unchecked) {
+            command.getErr().println("baton: " + unchecked.getCause());
+            return CommandLine.ExitCode.SOFTWARE;
+        }
+        throw thrown;
+    }
+}

@@ -1,0 +1,59 @@
+package dev.baton.cli.cluster;
+
+import dev.baton.cli.exit.Failure;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/**
+ * The folder with {@code lib/} and {@code classpath/}, and how to run a service from it.
+ *
+ * @param extraJvmFlags come last, so that they override ours
+ */
+public record Installation(Path home, List<String> extraJvmFlags) {
+    private static final List<String> JVM_FLAGS = List.of(
+            "-Xmx256m",
+            // A heap or a metaspace that has to grow does so by full collections, which clients feel.
+            "-Xms256m",
+            "-XX:MetaspaceSize=128m",
+            // Many JVMs share few cores, so none gets collector threads.
+            "-XX:+UseSerialGC",
+            "-XX:+ExitOnOutOfMemoryError");
+
+    /** The one that this command was started from. */
+    public static Installation current() {
+        String home = System.getProperty("baton.home");
+        if (home == null) {
+            throw Failure.of("The services cannot be found. Start this command through ./baton or bin/baton.");
+        }
+        String flags = System.getenv().getOrDefault("BATON_JAVA_OPTS", "");
+        return new Installation(
+                Path.of(home),
+                Pattern.compile("\\s+")
+                        .splitAsStream(flags)
+                        .filter(flag -> !flag.isEmpty())
+                        .toList());
+    }
+
+    List<String> javaCommand(Role role, String markerFlag) {
+        List<String> command = new ArrayList<>();
+        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        // First, because the JDK reports only the start of a long command line.
+        command.add(markerFlag);
+        command.addAll(JVM_FLAGS);
+        command.addAll(extraJvmFlags);
+        command.add(role.mainClass());
+        return command;
+    }
+
+    String classPath(Role role) throws IOException {
+        return Files.readAllLines(home.resolve("classpath").resolve(role.label() + ".txt")).stream()
+                .map(jar -> home.resolve("lib").resolve(jar).toString())
+                .collect(Collectors.joining(File.pathSeparator));
+    }
+}

@@ -1,0 +1,181 @@
+package dev.baton.cli.cluster;
+
+import dev.baton.cli.cluster.ClusterFolder.State;
+import dev.baton.cli.cluster.Launch.Signal;
+import dev.baton.cli.exit.Cleanup;
+import dev.baton.cli.exit.Failure;
+import java.io.PrintWriter;
+import java.net.URI;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+
+/** Starts and stops the processes of the cluster in one folder. */
+public final class LocalCluster {
+    private static final Duration GRACE = Duration.ofSeconds(30);
+
+    private final Installation installation;
+    private final ClusterFolder folder;
+    private final PrintWriter out;
+    private final Duration grace;
+
+    public LocalCluster(Installation installation, Path dir, PrintWriter out) {
+        this(installation, dir, out, GRACE);
+    }
+
+    LocalCluster(Installation installation, Path dir, PrintWriter out, Duration grace) {
+        this.installation = installation;
+        this.folder = new ClusterFolder(dir);
+        this.out = out;
+        this.grace = grace;
+    }
+
+    /**
+     * Starts the nodes that are not running, and returns once the cluster takes writes. Otherwise it stops those that
+     * it started.
+     *
+     * @param amend turns the saved plan, or the default one, into the plan that is wanted
+     */
+    public Plan up(UnaryOperator<Plan> amend) {
+        List<Spawned> spawned = new ArrayList<>();
+        Plan before = folder.holdsCluster() ? folder.read().plan() : Plan.DEFAULT;
+        // A mistyped option leaves no folder behind.
+        Plan wanted = amend.apply(before);
+        try (Cleanup undo = Cleanup.of(() -> abandon(spawned, before.settings()))) {
+            Plan plan = undo.guard(() -> folder.locked(() -> spawn(adopt(wanted), wanted.nodes(), spawned)));
+            new Readiness(folder, spawned).awaitCluster(plan);
+            undo.dismiss();
+            return plan;
+        }
+    }
+
+    /** Returns once the node is live. */
+    public void start(String name) {
+        List<Spawned> spawned = new ArrayList<>();
+        Plan plan = folder.read().plan();
+        Node node = plan.node(name);
+        try (Cleanup undo = Cleanup.of(() -> abandon(spawned, plan.settings()))) {
+            undo.guard(() -> folder.locked(() -> spawn(folder.read(), List.of(node), spawned)));
+            new Readiness(folder, spawned).awaitLive(node);
+            undo.dismiss();
+        }
+    }
+
+    /** Returns how many nodes were running. */
+    public int down() {
+        State state = folder.read();
+        terminate(state, state.plan().nodes());
+        return state.launches().size();
+    }
+
+    /** Returns whether the node was running. */
+    boolean stop(String name) {
+        State state = folder.read();
+        Node node = state.plan().node(name);
+        terminate(state, List.of(node));
+        return state.launchOf(node).isPresent();
+    }
+
+    /** Returns whether the node was running. */
+    public boolean kill(String name) {
+        State state = folder.read();
+        Optional<Launch> launch = state.launchOf(state.plan().node(name));
+        launch.ifPresent(Launch::kill);
+        folder.refresh();
+        return launch.isPresent();
+    }
+
+    void signal(String name, Signal signal) {
+        State state = folder.read();
+        state.launchOf(state.plan().node(name))
+                .orElseThrow(() ->
+                        Failure.of("%s is not running. Start it with 'baton node start %s'.".formatted(name, name)))
+                .send(signal);
+    }
+
+    public URI url(String name) {
+        return folder.read().plan().node(name).url();
+    }
+
+    ClusterFolder folder() {
+        return folder;
+    }
+
+    private State adopt(Plan plan) {
+        if (!folder.holdsCluster()) {
+            return new State(plan, Map.of());
+        }
+        State saved = folder.read();
+        plan.requireSafeAfter(saved.plan());
+        for (Node gateway : saved.plan().nodes(Role.GATEWAY)) {
+            if (gateway.id() > plan.gateways() && saved.launchOf(gateway).isPresent()) {
+                throw Failure.of("%s still runs. Stop it first with 'baton node stop %s'."
+                        .formatted(gateway.name(), gateway.name()));
+            }
+        }
+        boolean settingsChanged = !plan.settings().equals(saved.plan().settings())
+                || plan.defaultReplicationFactor() != saved.plan().defaultReplicationFactor();
+        if (settingsChanged && !saved.launches().isEmpty()) {
+            out.println("Running nodes keep their settings, the default replication factor included, until restarted.");
+        }
+        return new State(plan, saved.launches());
+    }
+
+    private Plan spawn(State found, List<Node> nodes, List<Spawned> spawned) {
+        List<Node> missing =
+                nodes.stream().filter(node -> found.launchOf(node).isEmpty()).toList();
+        missing.forEach(Ports::requireFree);
+        State state = folder.write(found);
+        if (!missing.isEmpty()) {
+            out.println(missing.stream().map(Node::name).collect(Collectors.joining(", ", "Starting ", " ...")));
+        }
+        for (Node node : missing) {
+            Spawned started = Spawned.start(installation, folder, state.plan(), node);
+            spawned.add(started);
+            state = folder.write(state.with(node, started.launch()));
+        }
+        return state.plan();
+    }
+
+    /** Also forgets new settings, or one that a node rejects would break every later start. */
+    private void abandon(List<Spawned> spawned, Map<String, String> formerSettings) {
+        if (spawned.isEmpty()) {
+            return;
+        }
+        Map<String, Launch> launches = new TreeMap<>();
+        spawned.forEach(each -> launches.put(each.node().name(), each.launch()));
+        Plan plan = folder.read().plan();
+        terminate(new State(plan, launches), plan.nodes());
+        folder.locked(() -> {
+            State state = folder.read();
+            return folder.write(new State(state.plan().withSettings(formerSettings), state.launches()));
+        });
+    }
+
+    private void terminate(State state, List<Node> nodes) {
+        // A frozen node would neither hear SIGTERM nor answer the others as they hand over.
+        nodes.forEach(node -> state.launchOf(node).ifPresent(launch -> launch.send(Signal.CONT)));
+        for (Role role : Role.values()) {
+            Map<String, Launch> leaving = new LinkedHashMap<>();
+            nodes.stream()
+                    .filter(node -> node.role() == role)
+                    .forEach(node -> state.launchOf(node).ifPresent(launch -> leaving.put(node.name(), launch)));
+            leaving.values().forEach(launch -> launch.send(Signal.TERM));
+            long began = System.nanoTime();
+            leaving.forEach((name, launch) -> {
+                if (!launch.awaitExit(grace.minusNanos(System.nanoTime() - began))) {
+                    out.println(name + " did not stop within " + grace.toSeconds() + " s, so it is killed.");
+                    launch.kill();
+                }
+            });
+            folder.refresh();
+        }
+    }
+}

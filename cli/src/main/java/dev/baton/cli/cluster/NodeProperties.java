@@ -1,0 +1,53 @@
+package dev.baton.cli.cluster;
+
+import java.nio.file.Path;
+import java.util.Properties;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/** The settings that a node starts with. */
+final class NodeProperties {
+    /** What tells nodes apart or ties them together, so that one value for all would break the cluster. */
+    static final Set<String> RESERVED = Set.of(
+            "server.port",
+            "baton.advertised-url",
+            "baton.node-id",
+            "baton.data-dir",
+            "baton.controllers",
+            "baton.quorum");
+
+    private NodeProperties() {}
+
+    static Properties of(Plan plan, Node node, Path dataDir) {
+        Properties properties = new Properties();
+        properties.setProperty("server.address", Node.HOST);
+        properties.setProperty("server.port", Integer.toString(node.httpPort()));
+        properties.setProperty("baton.advertised-url", node.url().toString());
+        if (node.role() != Role.GATEWAY) {
+            properties.setProperty("baton.node-id", Integer.toString(node.id()));
+            properties.setProperty("baton.data-dir", dataDir.toString());
+        }
+        if (node.role() == Role.CONTROLLER) {
+            properties.setProperty("baton.quorum", controllers(plan, NodeProperties::member));
+            properties.setProperty(
+                    "baton.default-replication-factor", Integer.toString(plan.defaultReplicationFactor()));
+        } else {
+            properties.setProperty(
+                    "baton.controllers", controllers(plan, each -> each.url().toString()));
+        }
+        if (node.role() == Role.BROKER) {
+            plan.rackOf(node.id()).ifPresent(rack -> properties.setProperty("baton.rack", rack));
+        }
+        properties.putAll(plan.settings());
+        return properties;
+    }
+
+    private static String controllers(Plan plan, Function<Node, String> form) {
+        return plan.nodes(Role.CONTROLLER).stream().map(form).collect(Collectors.joining(","));
+    }
+
+    private static String member(Node controller) {
+        return controller.id() + "@" + Node.HOST + ":" + controller.httpPort() + ":" + controller.raftPort();
+    }
+}

@@ -1,0 +1,114 @@
+package dev.baton.cli.cluster;
+
+import dev.baton.cli.exit.Failure;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * What a local cluster consists of.
+ *
+ * @param settings passed to every node
+ */
+public record Plan(
+        int port, int brokers, int controllers, int gateways, List<String> racks, Map<String, String> settings) {
+    static final Plan DEFAULT = new Plan(8080, 3, 1, 1, List.of(), Map.of());
+
+    private static final int MAX_PORT = 65_535 - 99;
+    private static final int MAX_BROKERS = 60;
+    private static final int MAX_GATEWAYS = 10;
+
+    public Plan {
+        require(
+                port >= 1 && port <= MAX_PORT,
+                "--port must be from 1 to " + MAX_PORT + ", as the 99 above it are used too.");
+        require(brokers >= 1 && brokers <= MAX_BROKERS, "--brokers must be from 1 to " + MAX_BROKERS + ".");
+        require(
+                controllers == 1 || controllers == 3 || controllers == 5,
+                "--controllers must be 1, 3 or 5, as they decide by majority.");
+        require(gateways >= 1 && gateways <= MAX_GATEWAYS, "--gateways must be from 1 to " + MAX_GATEWAYS + ".");
+        require(racks.stream().noneMatch(String::isBlank), "--racks has an empty name. Write it as in --racks a,b,c.");
+        for (String name : settings.keySet()) {
+            require(!name.isBlank(), "--set needs a name, as in --set baton.fence-after=5s.");
+            require(
+                    !NodeProperties.RESERVED.contains(name),
+                    "--set cannot change " + name + ", which the launcher chooses for each node.");
+        }
+        racks = List.copyOf(racks);
+        settings = Collections.unmodifiableMap(new TreeMap<>(settings));
+    }
+
+    /** All nodes, those that the others need first. */
+    List<Node> nodes() {
+        return Stream.of(Role.CONTROLLER, Role.BROKER, Role.GATEWAY)
+                .flatMap(role -> nodes(role).stream())
+                .toList();
+    }
+
+    List<Node> nodes(Role role) {
+        int count = switch (role) {
+            case BROKER -> brokers;
+            case CONTROLLER -> controllers;
+            case GATEWAY -> gateways;
+        };
+        return IntStream.rangeClosed(1, count)
+                .mapToObj(id -> new Node(role, id, port))
+                .toList();
+    }
+
+    Node node(String name) {
+        return nodes().stream()
+                .filter(node -> node.name().equals(name))
+                .findFirst()
+                .orElseThrow(() -> Failure.usage("This cluster has no node '%s'. It has %s."
+                        .formatted(name, nodes().stream().map(Node::name).collect(Collectors.joining(", ")))));
+    }
+
+    Optional<String> rackOf(int brokerId) {
+        return racks.isEmpty() ? Optional.empty() : Optional.of(racks.get((brokerId - 1) % racks.size()));
+    }
+
+    int defaultReplicationFactor() {
+        return Math.min(3, brokers);
+    }
+
+    Plan withSettings(Map<String, String> others) {
+        return new Plan(port, brokers, controllers, gateways, racks, others);
+    }
+
+    /** Refuses a change that the data of the saved plan's cluster would not survive. */
+    void requireSafeAfter(Plan saved) {
+        refuseIf(
+                controllers != saved.controllers,
+                "--controllers " + saved.controllers,
+                "another number could form a second majority");
+        refuseIf(
+                brokers < saved.brokers,
+                "--brokers " + saved.brokers,
+                "with fewer, the records on the others would be out of reach");
+        refuseIf(port != saved.port, "--port " + saved.port, "its controllers have stored each other's addresses");
+        refuseIf(
+                IntStream.rangeClosed(1, saved.brokers)
+                        .anyMatch(id -> !rackOf(id).equals(saved.rackOf(id))),
+                saved.racks.isEmpty() ? "no --racks" : "--racks " + String.join(",", saved.racks),
+                "its replicas were placed by the racks that its brokers have");
+    }
+
+    private static void refuseIf(boolean unsafe, String saved, String reason) {
+        if (unsafe) {
+            throw Failure.of("This folder holds a cluster with %s, and %s. Leave the option out, or use another --dir."
+                    .formatted(saved, reason));
+        }
+    }
+
+    private static void require(boolean valid, String message) {
+        if (!valid) {
+            throw Failure.usage(message);
+        }
+    }
+}

@@ -1,0 +1,47 @@
+package dev.baton.cli.cluster;
+
+import dev.baton.cli.exit.Failure;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.util.Optional;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.IntStream;
+
+/** Tells which loopback ports can be listened on. */
+public final class Ports {
+    private static final int BLOCK = 100;
+    private static final int ATTEMPTS = 50;
+
+    private Ports() {}
+
+    /** The first of a hundred free ports, below those that the system hands to outgoing connections. */
+    public static int freeBlock() {
+        return ThreadLocalRandom.current()
+                .ints(ATTEMPTS, 200, 320)
+                .map(block -> block * BLOCK)
+                .filter(first -> IntStream.range(first, first + BLOCK)
+                        .allMatch(port -> obstacle(port).isEmpty()))
+                .findFirst()
+                .orElseThrow(() -> Failure.of("No hundred ports in a row are free between 20000 and 32000."));
+    }
+
+    static void requireFree(Node node) {
+        for (int port : node.ports()) {
+            obstacle(port).ifPresent(reason -> {
+                throw Failure.of(
+                        "Port %d, which %s needs, is taken (%s). Stop what uses it, or give a new cluster another --port."
+                                .formatted(port, node.name(), reason));
+            });
+        }
+    }
+
+    private static Optional<String> obstacle(int port) {
+        try (ServerSocket socket = new ServerSocket()) {
+            socket.bind(new InetSocketAddress(Node.HOST, port));
+            return Optional.empty();
+        } catch (IOException taken) {
+            return Optional.of(String.valueOf(taken.getMessage()));
+        }
+    }
+}

@@ -1,0 +1,86 @@
+package dev.baton.cli.cluster;
+
+import dev.baton.cli.exit.Failure;
+import dev.baton.cli.exit.Patience;
+import dev.baton.cli.http.Connection;
+import dev.baton.cli.http.Reply;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import tools.jackson.databind.JsonNode;
+
+/** Waits for nodes to come up, and gives up as soon as one that was just started dies. */
+final class Readiness {
+    private static final Duration LIMIT = Duration.ofMinutes(3);
+    private static final Duration LIMIT_PER_NODE = Duration.ofSeconds(15);
+    private static final Duration POLL = Duration.ofMillis(100);
+    private static final Duration ANSWER = Duration.ofSeconds(3);
+
+    private final ClusterFolder folder;
+    private final List<Spawned> spawned;
+
+    Readiness(ClusterFolder folder, List<Spawned> spawned) {
+        this.folder = folder;
+        this.spawned = spawned;
+    }
+
+    void awaitLive(Node node) {
+        await(node, node.role().livePath(), reply -> true, node.name() + " is not live");
+    }
+
+    void awaitCluster(Plan plan) {
+        plan.nodes().forEach(this::awaitLive);
+        for (Node gateway : plan.nodes(Role.GATEWAY)) {
+            await(
+                    gateway,
+                    "/v1/cluster?timeout=2s",
+                    reply -> isWhole(plan, reply.json()),
+                    gateway.name() + " does not see all brokers and an active controller");
+        }
+    }
+
+    private static boolean isWhole(Plan plan, JsonNode cluster) {
+        Set<Integer> serving = cluster.path("brokers")
+                .valueStream()
+                .filter(broker -> !broker.path("state").asString().equals("fenced"))
+                .map(broker -> broker.path("id").asInt())
+                .collect(Collectors.toSet());
+        return plan.nodes(Role.BROKER).stream().allMatch(broker -> serving.contains(broker.id()))
+                && cluster.path("controllers")
+                        .valueStream()
+                        .anyMatch(each -> each.path("active").asBoolean(false));
+    }
+
+    private void await(Node node, String path, Predicate<Reply> good, String complaint) {
+        Duration limit = LIMIT.plus(LIMIT_PER_NODE.multipliedBy(spawned.size()));
+        boolean ready = Patience.await(limit, POLL, () -> {
+            spawned.forEach(Readiness::requireAlive);
+            return ask(node, path).filter(Reply::succeeded).filter(good).isPresent();
+        });
+        if (!ready) {
+            throw Failure.of("After %d s, %s. Is a node frozen, or are most controllers down? %s"
+                    .formatted(limit.toSeconds(), complaint, new NodeLog(folder.log(node), 0).ending()));
+        }
+    }
+
+    private static Optional<Reply> ask(Node node, String path) {
+        try (Connection connection = new Connection(node.url(), ANSWER)) {
+            return Optional.of(connection.get(path));
+        } catch (Failure notListeningYet) {
+            return Optional.empty();
+        }
+    }
+
+    private static void requireAlive(Spawned each) {
+        if (!each.process().isAlive()) {
+            throw Failure.of("%s exited with code %d while starting. %s"
+                    .formatted(
+                            each.node().name(),
+                            each.process().exitValue(),
+                            each.log().ending()));
+        }
+    }
+}

@@ -1,0 +1,39 @@
+package dev.baton.cli.cluster;
+
+import com.fasterxml.jackson.annotation.JsonValue;
+import java.util.Locale;
+
+/** The kinds of node, in the order in which a cluster stops them. */
+enum Role {
+    GATEWAY("dev.baton.gateway.GatewayApplication", -1, "readiness"),
+    BROKER("dev.baton.broker.BrokerApplication", 10, "membership"),
+    CONTROLLER("dev.baton.controller.ControllerApplication", 70, "readiness");
+
+    private final String mainClass;
+    private final int portOffset;
+    private final String healthGroup;
+
+    Role(String mainClass, int portOffset, String healthGroup) {
+        this.mainClass = mainClass;
+        this.portOffset = portOffset;
+        this.healthGroup = healthGroup;
+    }
+
+    @JsonValue
+    String label() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+
+    String mainClass() {
+        return mainClass;
+    }
+
+    int httpPort(int basePort, int id) {
+        return basePort + portOffset + id;
+    }
+
+    /** Answers 200 once the node is live. */
+    String livePath() {
+        return "/actuator/health/" + healthGroup;
+    }
+}

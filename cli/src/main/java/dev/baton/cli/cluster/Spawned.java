@@ -1,0 +1,47 @@
+package dev.baton.cli.cluster;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+
+/** A node's process that this very command started. */
+record Spawned(Node node, Launch launch, Process process, NodeLog log) {
+    /**
+     * Keeps the terminal's Ctrl-C and hang-up from a node, so that only the launcher stops it, and in order. A session
+     * of its own also keeps a frozen node frozen when the calling script ends, but macOS has no setsid.
+     */
+    private static final String DETACH =
+            "trap '' HUP INT; command -v setsid >/dev/null && exec setsid \"$@\"; exec \"$@\"";
+
+    static Spawned start(Installation installation, ClusterFolder folder, Plan plan, Node node) {
+        try {
+            Files.createDirectories(folder.dataDir(node));
+            Files.createDirectories(requireNonNull(folder.log(node).getParent()));
+            NodeLog log = NodeLog.fromNow(folder.log(node));
+            String marker = UUID.randomUUID().toString();
+
+            List<String> command = new ArrayList<>(List.of("sh", "-c", DETACH, node.name()));
+            command.addAll(installation.javaCommand(node.role(), Launch.markerFlag(marker)));
+            command.add("--spring.config.additional-location=file:" + folder.writeSettings(plan, node));
+            ProcessBuilder builder = new ProcessBuilder(command)
+                    .directory(folder.dir().toFile())
+                    .redirectInput(new File("/dev/null"))
+                    .redirectOutput(ProcessBuilder.Redirect.appendTo(log.file().toFile()))
+                    .redirectErrorStream(true);
+            // Spring ranks variables above files, so one meant for another program would move every node.
+            builder.environment().keySet().removeAll(List.of("SERVER_PORT", "SERVER_ADDRESS"));
+            builder.environment().put("CLASSPATH", installation.classPath(node.role()));
+
+            Process process = builder.start();
+            return new Spawned(node, new Launch(process.pid(), marker), process, log);
+        } catch (IOException failed) {
+            throw new UncheckedIOException(failed);
+        }
+    }
+}

@@ -1,0 +1,87 @@
+package dev.baton.cli.cluster;
+
+import dev.baton.cli.exit.Cleanup;
+import dev.baton.cli.exit.Patience;
+import java.io.PrintWriter;
+import java.net.URI;
+import java.time.Duration;
+import java.util.Set;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/** {@code baton up}. */
+@Command(
+        name = "up",
+        description = "Starts a local cluster, or brings back the one in its folder.",
+        sortOptions = false,
+        footer = "%nBATON_JAVA_OPTS adds flags to each node's JVM.")
+@SuppressWarnings("NullAway.Init") // Picocli sets the fields.
+public final class UpCommand implements Runnable {
+    private static final Duration WATCH = Duration.ofSeconds(1);
+
+    @Spec
+    CommandSpec command;
+
+    @Mixin
+    PlanOptions options;
+
+    @Mixin
+    FolderOption folder;
+
+    @Option(names = "--detach", description = "Returns once the cluster is up, and leaves it running.")
+    boolean detach;
+
+    @Override
+    public void run() {
+        PrintWriter out = command.commandLine().getOut();
+        LocalCluster cluster = folder.cluster(command);
+        Plan plan = cluster.up(options::amend);
+        if (detach) {
+            welcome(out, plan, cluster);
+            out.println("Stop it with: baton down" + folder.asTyped());
+            return;
+        }
+        try (Cleanup stop = Cleanup.of(() -> {
+            out.println("Stopping ...");
+            cluster.down();
+            out.println("Stopped. The data stays in " + cluster.folder().dir());
+        })) {
+            welcome(out, plan, cluster);
+            out.println("Ctrl-C stops it.");
+            watch(out, cluster.folder());
+            stop.dismiss();
+        }
+    }
+
+    private static void welcome(PrintWriter out, Plan plan, LocalCluster cluster) {
+        out.println("Baton is up. Its data and logs are in " + cluster.folder().dir());
+        out.println();
+        for (Role role : Role.values()) {
+            plan.nodes(role).forEach(node -> out.printf("  %-13s %s%n", node.name(), node.url()));
+        }
+        URI gateway = plan.nodes(Role.GATEWAY).get(0).url();
+        out.printf("%nCreate a topic, write a record and read it:%n%n");
+        out.printf("  curl -X PUT %s/v1/topics/orders%n", gateway);
+        out.printf("  curl %s/v1/topics/orders/records -d '{\"value\": \"hello\"}'%n", gateway);
+        out.printf("  curl %s/v1/topics/orders/partitions/0/records%n%n", gateway);
+    }
+
+    /** Reports each node that ends, until none is left. */
+    private static void watch(PrintWriter out, ClusterFolder folder) {
+        Set<String> running = folder.read().launches().keySet();
+        while (!running.isEmpty()) {
+            Patience.pause(WATCH);
+            Set<String> still = folder.read().launches().keySet();
+            if (!still.containsAll(running)) {
+                folder.refresh();
+                running.stream()
+                        .filter(name -> !still.contains(name))
+                        .forEach(name -> out.println(name + " has ended."));
+            }
+            running = still;
+        }
+    }
+}

@@ -1,0 +1,8 @@
+/**
+ * Owns the HTTP connection to a node, which never repeats a request.
+ * May call exit.
+ */
+@NullMarked
+package dev.baton.cli.http;
+
+import org.jspecify.annotations.NullMarked;

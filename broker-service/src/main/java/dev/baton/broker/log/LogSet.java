@@ -6,10 +6,10 @@ import dev.baton.protocol.metadata.PartitionId;
 import java.io.IOException;
 import java.util.Collections;
 import java.util.List;
+import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
-import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -36,8 +36,8 @@ final class LogSet {
     private final Volume volume;
     private final Disk disk;
     private final SortedMap<PartitionId, PartitionLog> logs = new TreeMap<>();
-    private final SortedSet<PartitionId> unopenable = new TreeSet<>();
-    private final SortedSet<PartitionId> catalog = new TreeSet<>();
+    private final NavigableSet<PartitionId> unopenable = new TreeSet<>();
+    private final NavigableSet<PartitionId> catalog = new TreeSet<>();
     private boolean catalogLost;
 
     /** Recovers every log. Blocks. */
@@ -122,7 +122,7 @@ final class LogSet {
         var first = new PartitionId(topic, 0);
         var beyond = new PartitionId(topic, Integer.MAX_VALUE);
         List<PartitionLog> open = List.copyOf(logs.subMap(first, beyond).values());
-        SortedSet<PartitionId> doomed = new TreeSet<>(catalog.subSet(first, beyond));
+        Set<PartitionId> doomed = new TreeSet<>(catalog.subSet(first, beyond));
         doomed.addAll(unopenable.subSet(first, beyond));
         if (doomed.isEmpty()) {
             volume.scheduler().execute(() -> {

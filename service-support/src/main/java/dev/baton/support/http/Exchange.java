@@ -43,8 +43,9 @@ public final class Exchange {
         this.reply = new AsyncReply(request, parameters.timeoutMillis() + GRACE.toMillis(), this::end);
     }
 
-    public Parameters parameters() {
-        return parameters;
+    /** How long the node keeps trying. */
+    public long timeoutMillis() {
+        return parameters.timeoutMillis();
     }
 
     public boolean prefersText() {
@@ -71,6 +72,10 @@ public final class Exchange {
         var job = new Job<>(render);
         abandonWork = job::abandon;
         submit(job, then -> job.running = work.apply(then));
+    }
+
+    Parameters parameters() {
+        return parameters;
     }
 
     Accept accept() {

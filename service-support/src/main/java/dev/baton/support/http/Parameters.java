@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A request's query. The servlet API's own is no use here: asking it consumes a body that has a form type. */
-public final class Parameters {
+final class Parameters {
     private static final String TIMEOUT = "timeout";
     private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(30);
     private static final Duration MAX_TIMEOUT = Duration.ofHours(1);
@@ -57,8 +57,7 @@ public final class Parameters {
         return new Parameters(values);
     }
 
-    /** How long the service keeps trying. */
-    public long timeoutMillis() {
+    long timeoutMillis() {
         return timeoutMillis;
     }
 

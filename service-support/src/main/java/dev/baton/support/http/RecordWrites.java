@@ -30,8 +30,7 @@ final class RecordWrites {
             long bodyAndBatchBytes = (long) body.capacity() + body.remaining();
             List<PostedRecord> records = RecordParser.parse(
                     body, System.currentTimeMillis(), bytes -> exchange.memory().reserve(bodyAndBatchBytes + bytes));
-            var request = new WriteRequest(
-                    topic, entries(records, partition), exchange.parameters().timeoutMillis());
+            var request = new WriteRequest(topic, entries(records, partition), exchange.timeoutMillis());
             exchange.<List<WriteOutcome>>ask(then -> api.write(request, then), RecordWrites::reply);
         });
     }

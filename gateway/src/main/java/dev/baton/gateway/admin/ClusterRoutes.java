@@ -1,0 +1,22 @@
+package dev.baton.gateway.admin;
+
+import dev.baton.support.http.Exchange;
+import dev.baton.support.http.Reply;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.RestController;
+
+/** The route that sums up the cluster. */
+@RestController
+class ClusterRoutes {
+    private final ClusterOverview overview;
+
+    ClusterRoutes(ClusterOverview overview) {
+        this.overview = overview;
+    }
+
+    @GetMapping("/v1/cluster")
+    void summarize(Exchange exchange) {
+        exchange.<ClusterOverview.Summary>ask(
+                then -> overview.summarize(exchange.timeoutMillis(), then), summary -> Reply.json(200, summary));
+    }
+}

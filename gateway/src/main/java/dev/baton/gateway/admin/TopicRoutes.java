@@ -1,0 +1,75 @@
+package dev.baton.gateway.admin;
+
+import dev.baton.protocol.metadata.Id;
+import dev.baton.protocol.metadata.Topic;
+import dev.baton.support.http.Exchange;
+import dev.baton.support.http.Reply;
+import java.util.List;
+import org.springframework.web.bind.annotation.DeleteMapping;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.PutMapping;
+import org.springframework.web.bind.annotation.RestController;
+
+/** The routes that create, describe, verify and delete topics. */
+@RestController
+class TopicRoutes {
+    private static final String TOPIC = "/v1/topics/{topic}";
+    private static final int MAX_BODY_BYTES = 64 << 10;
+
+    record Listing(List<TopicDescription> topics) {}
+
+    record Deletion(String name, String id, boolean deleted) {}
+
+    private final TopicAdmin topics;
+    private final Verifier verifier;
+
+    TopicRoutes(TopicAdmin topics, Verifier verifier) {
+        this.topics = topics;
+        this.verifier = verifier;
+    }
+
+    @PutMapping(TOPIC)
+    void create(@PathVariable String topic, Exchange exchange) {
+        Topic.checkName(topic);
+        exchange.readBody(MAX_BODY_BYTES, body -> {
+            TopicAdmin.Spec spec = TopicSpecParser.parse(body);
+            exchange.<TopicAdmin.Creation>ask(
+                    then -> topics.create(topic, spec, exchange.timeoutMillis(), then),
+                    creation -> Reply.json(creation.isNew() ? 201 : 200, creation.topic()));
+        });
+    }
+
+    @GetMapping(TOPIC)
+    void describe(@PathVariable String topic, Exchange exchange) {
+        Topic.checkName(topic);
+        boolean asText = exchange.prefersText();
+        exchange.<TopicDescription>ask(
+                then -> topics.describe(topic, exchange.timeoutMillis(), then),
+                found -> asText ? Reply.text(TopicText.of(List.of(found))) : Reply.json(200, found));
+    }
+
+    @GetMapping("/v1/topics")
+    void list(Exchange exchange) {
+        boolean asText = exchange.prefersText();
+        exchange.<List<TopicDescription>>ask(
+                then -> topics.list(exchange.timeoutMillis(), then),
+                all -> asText ? Reply.text(TopicText.of(all)) : Reply.json(200, new Listing(all)));
+    }
+
+    @DeleteMapping(TOPIC)
+    void delete(@PathVariable String topic, Exchange exchange) {
+        Topic.checkName(topic);
+        exchange.<Id>ask(
+                then -> topics.delete(topic, exchange.timeoutMillis(), then),
+                id -> Reply.json(200, new Deletion(topic, id.text(), true)));
+    }
+
+    @PostMapping(TOPIC + "/verify")
+    void verify(@PathVariable String topic, Exchange exchange) {
+        Topic.checkName(topic);
+        exchange.<Verifier.Verdict>ask(
+                then -> verifier.verify(topic, exchange.timeoutMillis(), then), verdict -> Reply.json(200, verdict));
+    }
+}

@@ -12,6 +12,7 @@ import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import org.eclipse.jetty.ee11.servlet.ServletContextRequest;
+import org.eclipse.jetty.io.AbstractConnection;
 import org.eclipse.jetty.io.EndPoint;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -19,6 +20,9 @@ import org.slf4j.LoggerFactory;
 /** A request and its response as two streams that never block. One thread at a time may read, and one may write. */
 final class StreamingExchange {
     private static final Logger LOG = LoggerFactory.getLogger(StreamingExchange.class);
+
+    /** The largest that Jetty pools. Public connections keep its 8 KiB, since a parked write holds on to the buffer. */
+    private static final int INPUT_BUFFER_BYTES = 64 << 10;
 
     private final AsyncContext async;
     private final ServletInputStream in;
@@ -29,10 +33,11 @@ final class StreamingExchange {
 
     StreamingExchange(HttpServletRequest request, HttpServletResponse response, long idleMillis) throws IOException {
         peer = request.getRemoteAddr();
-        socket = ServletContextRequest.getServletContextRequest(request)
+        var connection = (AbstractConnection) ServletContextRequest.getServletContextRequest(request)
                 .getConnectionMetaData()
-                .getConnection()
-                .getEndPoint();
+                .getConnection();
+        connection.setInputBufferSize(INPUT_BUFFER_BYTES);
+        socket = connection.getEndPoint();
         socket.setIdleTimeout(idleMillis);
         response.setContentType(Frame.CONTENT_TYPE);
         // Jetty reuses a connection's streams for its next request, which a late write must never reach.

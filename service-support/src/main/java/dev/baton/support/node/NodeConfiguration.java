@@ -11,6 +11,7 @@ import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.TimeGauge;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import java.security.SecureRandom;
+import java.security.Security;
 import java.util.Arrays;
 import java.util.concurrent.TimeUnit;
 import org.springframework.beans.factory.ObjectProvider;
@@ -23,6 +24,12 @@ import org.springframework.core.env.ConfigurableEnvironment;
 /** Gives a service its {@link Environment}, and serves its {@link Routes} bean if it has one. */
 @Configuration(proxyBeanMethods = false)
 public class NodeConfiguration {
+    static {
+        // A restarted container may have a new address, and the JVM would remember the old one for 30 s.
+        Security.setProperty("networkaddress.cache.ttl", "0");
+        Security.setProperty("networkaddress.cache.negative.ttl", "0");
+    }
+
     @Bean
     NodeSettings nodeSettings(ConfigurableEnvironment properties) {
         return new NodeSettings(Binder.get(properties));
@@ -63,6 +70,11 @@ public class NodeConfiguration {
                 Arrays.stream(Lane.values()).map(Lane::path).toArray(String[]::new));
         registration.setEnabled(routes != null);
         return registration;
+    }
+
+    @Bean
+    JettyTuning jettyTuning() {
+        return new JettyTuning();
     }
 
     @Bean

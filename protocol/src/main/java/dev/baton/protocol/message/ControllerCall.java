@@ -113,4 +113,14 @@ public sealed interface ControllerCall<R> extends Call<R> {
 
     /** Succeeds also if the topic is gone already. */
     record DeleteTopic(Id topic) implements ControllerCall<Committed> {}
+
+    /** From one controller to another, which answers it whether it is active or not. */
+    record Introduce() implements ControllerCall<Introduction> {}
+
+    /**
+     * Which data folder a controller runs on.
+     *
+     * @param roster the storage id with which each member founded the quorum; empty until this one knows them all
+     */
+    record Introduction(int controllerId, Id storageId, Map<Integer, Id> roster) {}
 }

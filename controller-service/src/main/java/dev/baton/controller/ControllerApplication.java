@@ -1,0 +1,91 @@
+package dev.baton.controller;
+
+import dev.baton.controller.folder.DataFolder;
+import dev.baton.controller.quorum.QuorumHealth;
+import dev.baton.controller.quorum.QuorumLifecycle;
+import dev.baton.controller.quorum.RatisLog;
+import dev.baton.controller.roster.Quorum;
+import dev.baton.controller.roster.RollCall;
+import dev.baton.protocol.message.ControllerCall.Introduce;
+import dev.baton.protocol.runtime.Environment;
+import dev.baton.protocol.runtime.Routes;
+import dev.baton.support.http.HttpConfiguration;
+import dev.baton.support.node.Halt;
+import dev.baton.support.node.NodeConfiguration;
+import dev.baton.support.node.NodeSettings;
+import dev.baton.support.node.NodeThread;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.security.SecureRandom;
+import java.util.Objects;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.autoconfigure.SpringBootApplication;
+import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.boot.web.server.autoconfigure.ServerProperties;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Import;
+
+/** The controller service: a {@link ControllerNode} over a Ratis log. */
+@SpringBootApplication(proxyBeanMethods = false)
+@EnableConfigurationProperties(ControllerProperties.class)
+@Import({NodeConfiguration.class, HttpConfiguration.class})
+public class ControllerApplication {
+
+    public static void main(String[] args) {
+        builder().run(args);
+    }
+
+    static SpringApplicationBuilder builder() {
+        return new SpringApplicationBuilder(ControllerApplication.class).properties("spring.config.name=controller");
+    }
+
+    @Bean
+    Quorum quorum(ControllerProperties properties, NodeSettings node) {
+        return properties.members(node.advertisedUrl());
+    }
+
+    @Bean
+    DataFolder dataFolder(ControllerProperties properties, Quorum quorum) throws IOException {
+        return DataFolder.open(properties.requiredDataDir(), quorum, new SecureRandom());
+    }
+
+    @Bean
+    RatisLog ratisLog(Quorum quorum, DataFolder folder, ServerProperties server, Environment environment) {
+        InetAddress address = Objects.requireNonNullElse(server.getAddress(), InetAddress.getLoopbackAddress());
+        return new RatisLog(quorum, address, folder, environment.scheduler());
+    }
+
+    @Bean
+    ControllerNode controllerNode(
+            ControllerProperties properties, Quorum quorum, Environment environment, NodeThread thread, RatisLog log) {
+        ControllerSettings settings = properties.settings(quorum);
+        return thread.call(() -> new ControllerNode(environment, settings, log));
+    }
+
+    @Bean
+    RollCall rollCall(Environment environment, Quorum quorum, DataFolder folder) {
+        return new RollCall(environment, quorum, folder.storageId(), folder::roster);
+    }
+
+    @Bean
+    Routes routes(ControllerNode node, RollCall rollCall) {
+        return node.routes().on(Introduce.class, (call, responder) -> responder.reply(rollCall.introduction()));
+    }
+
+    @Bean
+    QuorumLifecycle quorumLifecycle(
+            DataFolder folder,
+            RollCall rollCall,
+            RatisLog log,
+            ControllerNode node,
+            NodeThread thread,
+            ObjectProvider<Halt> halt) {
+        return new QuorumLifecycle(folder, rollCall, log, node, thread, halt.getIfAvailable(() -> Halt.PROCESS));
+    }
+
+    @Bean
+    QuorumHealth quorumHealthIndicator(RatisLog log) {
+        return new QuorumHealth(log);
+    }
+}

@@ -1,0 +1,51 @@
+package dev.baton.controller;
+
+import dev.baton.controller.roster.Quorum;
+import dev.baton.support.node.BadSettingException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+
+/**
+ * The controller's settings under {@code baton}.
+ *
+ * @param quorum every controller as {@code ID@HOST:HTTP_PORT:RAFT_PORT}; left out, this one is the only member
+ */
+@ConfigurationProperties("baton")
+record ControllerProperties(
+        @DefaultValue("1") int nodeId,
+        @Nullable String dataDir,
+        @DefaultValue List<String> quorum,
+        @Nullable String advertisedUrl,
+        @DefaultValue("3") int defaultReplicationFactor,
+        @DefaultValue("2s") Duration fenceAfter,
+        @DefaultValue("10s") Duration preferredLeaderAfter) {
+
+    Path requiredDataDir() {
+        if (dataDir == null || dataDir.isBlank()) {
+            throw new BadSettingException(
+                    "baton.data-dir is not set.", "Start the controller with --baton.data-dir=FOLDER.");
+        }
+        return Path.of(dataDir);
+    }
+
+    Quorum members(String ownUrl) {
+        if (quorum.isEmpty()) {
+            return Quorum.alone(nodeId, ownUrl);
+        }
+        Quorum listed = Quorum.parse(nodeId, quorum);
+        return advertisedUrl == null ? listed : listed.withOwnUrl(ownUrl);
+    }
+
+    ControllerSettings settings(Quorum members) {
+        try {
+            return new ControllerSettings(
+                    nodeId, members.urls(), defaultReplicationFactor, fenceAfter, preferredLeaderAfter);
+        } catch (IllegalArgumentException bad) {
+            throw new BadSettingException(String.valueOf(bad.getMessage()), "Correct it, or leave it at its default.");
+        }
+    }
+}

@@ -1,0 +1,167 @@
+package dev.baton.controller.folder;
+
+import dev.baton.controller.roster.Quorum;
+import dev.baton.protocol.metadata.Id;
+import dev.baton.support.node.BadSettingException;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.channels.OverlappingFileLockException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+
+/** A controller's locked data folder. Safe on any thread. */
+public final class DataFolder implements AutoCloseable {
+
+    private static final int FORMAT = 1;
+    private static final String IDENTITY = "identity";
+    private static final String LOCK = "lock";
+    private static final String RAFT = "raft";
+    private static final String RESTORE =
+            "Restore the folder. With three or more controllers, the others run without this one.";
+
+    /**
+     * What the folder says of itself.
+     *
+     * @param raftAddresses those of the quorum that it was made for, by member id
+     * @param roster empty until the roll call has ended
+     * @param snapshotIndex the Raft index that its snapshot must reach; null until Ratis has made its own folder
+     */
+    record Identity(
+            int format,
+            int nodeId,
+            Id storageId,
+            Map<Integer, String> raftAddresses,
+            Map<Integer, Id> roster,
+            @Nullable Long snapshotIndex) {}
+
+    private final Path root;
+    private final FileChannel lock;
+    private volatile Identity identity;
+
+    private DataFolder(Path root, FileChannel lock, Identity identity) {
+        this.root = root;
+        this.lock = lock;
+        this.identity = identity;
+    }
+
+    /** Makes the folder if it is new, and refuses one that is in use, damaged or another controller's. */
+    public static DataFolder open(Path folder, Quorum quorum, RandomGenerator random) throws IOException {
+        Path root = Files.createDirectories(folder).toRealPath();
+        FileChannel lock = FileChannel.open(root.resolve(LOCK), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+        try {
+            if (!tryLock(lock)) {
+                throw new BadSettingException(
+                        "Another process is using " + root + ".",
+                        "Stop it, or give this controller a baton.data-dir of its own.");
+            }
+            Identity stored = Files.exists(root.resolve(IDENTITY)) ? read(root, quorum) : null;
+            if (stored != null && !stored.roster().isEmpty()) {
+                return new DataFolder(root, lock, stored);
+            }
+            // Until the roll call ends, the folder is bound to no quorum, so a mistyped one can still be corrected.
+            Id storageId = stored == null ? format(root, random) : stored.storageId();
+            var opened = new DataFolder(
+                    root,
+                    lock,
+                    new Identity(FORMAT, quorum.ownId(), storageId, quorum.raftAddresses(), Map.of(), null));
+            opened.storeRoster(quorum.peers().isEmpty() ? Map.of(quorum.ownId(), storageId) : Map.of());
+            return opened;
+        } catch (IOException | RuntimeException failure) {
+            lock.close();
+            throw failure;
+        }
+    }
+
+    public Id storageId() {
+        return identity.storageId();
+    }
+
+    public Map<Integer, Id> roster() {
+        return identity.roster();
+    }
+
+    public Path raftFolder() {
+        return root.resolve(RAFT);
+    }
+
+    /** Empty until Ratis has first started here. */
+    public Optional<Long> snapshotIndex() {
+        return Optional.ofNullable(identity.snapshotIndex());
+    }
+
+    public void storeRoster(Map<Integer, Id> roster) throws IOException {
+        store(roster, identity.snapshotIndex());
+    }
+
+    /** Remembers how far the snapshot reaches, so that its loss cannot pass for a state that was always empty. */
+    public void storeSnapshotIndex(long index) throws IOException {
+        store(identity.roster(), index);
+    }
+
+    @Override
+    public void close() throws IOException {
+        lock.close();
+    }
+
+    /** The refusal to start on a folder that has lost something. */
+    public static BadSettingException damaged(String fault) {
+        return new BadSettingException(
+                fault + " A controller that forgot its log or its votes must not vote again.", RESTORE);
+    }
+
+    private synchronized void store(Map<Integer, Id> roster, @Nullable Long snapshotIndex) throws IOException {
+        Identity old = identity;
+        var next = new Identity(FORMAT, old.nodeId(), old.storageId(), old.raftAddresses(), roster, snapshotIndex);
+        SealedFile.write(root.resolve(IDENTITY), SealedFile.seal(next));
+        identity = next;
+    }
+
+    private static boolean tryLock(FileChannel lock) throws IOException {
+        try {
+            return lock.tryLock() != null;
+        } catch (OverlappingFileLockException heldInThisProcess) {
+            return false;
+        }
+    }
+
+    private static Id format(Path root, RandomGenerator random) throws IOException {
+        if (Files.exists(root.resolve(RAFT))) {
+            throw damaged(root.resolve(IDENTITY) + " is missing.");
+        }
+        SealedFile.sync(Objects.requireNonNullElse(root.getParent(), root));
+        return Id.random(random);
+    }
+
+    private static Identity read(Path root, Quorum quorum) throws IOException {
+        Path file = root.resolve(IDENTITY);
+        Identity stored = SealedFile.unseal(Files.readAllBytes(file), Identity.class)
+                .orElseThrow(() -> damaged(file + " is damaged, or is not a controller's."));
+        if (stored.format() != FORMAT) {
+            throw new BadSettingException(
+                    root + " is in format " + stored.format() + ", and this release reads format " + FORMAT + ".",
+                    "Run the release that wrote it.");
+        }
+        if (stored.nodeId() != quorum.ownId()) {
+            throw new BadSettingException(
+                    root + " belongs to controller " + stored.nodeId() + ", not " + quorum.ownId() + ".",
+                    "Correct baton.node-id or baton.data-dir.");
+        }
+        boolean staysAlone =
+                stored.raftAddresses().size() == 1 && quorum.peers().isEmpty();
+        // Ratis goes by the members in its log, and would silently keep calling the old ones.
+        if (!stored.roster().isEmpty() && !staysAlone && !stored.raftAddresses().equals(quorum.raftAddresses())) {
+            throw new BadSettingException(
+                    root + " belongs to a quorum with the Raft addresses " + new TreeMap<>(stored.raftAddresses())
+                            + ", but baton.quorum gives " + quorum.raftAddresses() + ".",
+                    "Start the controllers with the members and Raft ports that they were founded with.");
+        }
+        return stored;
+    }
+}

@@ -1,0 +1,8 @@
+/**
+ * Owns the Raft member behind the metadata log: its Ratis server, snapshots, start, stop and health.
+ * Calls commit, folder and roster.
+ */
+@NullMarked
+package dev.baton.controller.quorum;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,69 @@
+package dev.baton.broker;
+
+import dev.baton.broker.disk.FileDisk;
+import dev.baton.broker.log.LogStore;
+import dev.baton.broker.membership.Identity;
+import dev.baton.protocol.runtime.Environment;
+import dev.baton.protocol.runtime.Routes;
+import dev.baton.support.http.HttpConfiguration;
+import dev.baton.support.http.RecordRoutes;
+import dev.baton.support.node.BadSettingException;
+import dev.baton.support.node.NodeConfiguration;
+import dev.baton.support.node.NodeSettings;
+import dev.baton.support.records.RecordApi;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import org.springframework.boot.SpringBootConfiguration;
+import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Import;
+
+/** Runs a broker. */
+@SpringBootConfiguration(proxyBeanMethods = false)
+@EnableAutoConfiguration
+@EnableConfigurationProperties(BrokerSettings.class)
+@Import({NodeConfiguration.class, HttpConfiguration.class, RecordRoutes.class, BrokerHealth.class, BrokerLifecycle.class
+})
+public class BrokerApplication {
+    public static void main(String[] arguments) {
+        new SpringApplicationBuilder(BrokerApplication.class)
+                .properties("spring.config.name=broker")
+                .run(arguments);
+    }
+
+    @Bean
+    FileDisk disk(BrokerSettings settings, Environment environment) {
+        return new FileDisk(Path.of(settings.dataDir()), environment.scheduler());
+    }
+
+    @Bean
+    LogStore logStore(FileDisk disk, BrokerSettings settings, Environment environment) {
+        try {
+            return LogStore.open(disk, settings.nodeId(), environment.scheduler(), environment.random());
+        } catch (IOException failure) {
+            throw new BadSettingException(
+                    "Cannot use the data folder " + settings.dataDir() + ": " + failure.getMessage(),
+                    "Put that right, or point baton.data-dir at this broker's own folder or at an empty one.");
+        }
+    }
+
+    @Bean
+    BrokerNode node(Environment environment, NodeSettings shared, BrokerSettings settings, LogStore store) {
+        List<String> controllers = shared.controllers();
+        var identity = new Identity(settings.nodeId(), settings.rack(), shared.advertisedUrl(), shared.version());
+        return new BrokerNode(environment, () -> controllers, identity, settings.replicaLag(), store);
+    }
+
+    @Bean
+    Routes routes(BrokerNode node) {
+        return node.routes();
+    }
+
+    @Bean
+    RecordApi records(BrokerNode node) {
+        return node.records();
+    }
+}

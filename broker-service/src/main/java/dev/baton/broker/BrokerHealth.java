@@ -1,0 +1,52 @@
+package dev.baton.broker;
+
+import dev.baton.broker.log.LogStore;
+import dev.baton.broker.membership.Membership;
+import dev.baton.broker.replication.Replicas;
+import dev.baton.support.health.MetadataHealth;
+import dev.baton.support.node.NodeThread;
+import java.util.Locale;
+import org.springframework.boot.health.contributor.Health;
+import org.springframework.boot.health.contributor.HealthIndicator;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+
+/** The broker's parts of {@code /actuator/health}. */
+@Configuration(proxyBeanMethods = false)
+class BrokerHealth {
+    private static final int FAILURES_SHOWN = 20;
+
+    @Bean
+    HealthIndicator metadataHealthIndicator(NodeThread thread, BrokerNode node) {
+        return new MetadataHealth(thread, node.cluster().watcher());
+    }
+
+    @Bean
+    HealthIndicator registrationHealthIndicator(NodeThread thread, BrokerNode node) {
+        return () -> {
+            Membership.State state = thread.call(node.membership()::state);
+            return (state == Membership.State.LIVE ? Health.up() : Health.outOfService())
+                    .withDetail("state", state.name().toLowerCase(Locale.ROOT))
+                    .build();
+        };
+    }
+
+    @Bean
+    HealthIndicator replicasHealthIndicator(NodeThread thread, BrokerNode node, LogStore store) {
+        return () -> thread.call(() -> {
+            Replicas replicas = node.replicas();
+            boolean sound = replicas.failures().isEmpty() && !store.full();
+            return (sound ? Health.up() : Health.status(MetadataHealth.DEGRADED))
+                    .withDetail("leading", replicas.leaderships().count())
+                    .withDetail("following", replicas.followedCount())
+                    .withDetail(
+                            "failed",
+                            replicas.failures().values().stream()
+                                    .limit(FAILURES_SHOWN)
+                                    .toList())
+                    .withDetail("disk_free_bytes", store.freeBytes())
+                    .withDetail("disk_full", store.full())
+                    .build();
+        });
+    }
+}

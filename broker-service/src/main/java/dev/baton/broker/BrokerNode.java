@@ -1,0 +1,101 @@
+package dev.baton.broker;
+
+import dev.baton.broker.direct.OwnPartitions;
+import dev.baton.broker.fetch.Fetches;
+import dev.baton.broker.fetch.Inspection;
+import dev.baton.broker.log.LogStore;
+import dev.baton.broker.membership.Identity;
+import dev.baton.broker.membership.Membership;
+import dev.baton.broker.produce.Appends;
+import dev.baton.broker.replication.Replicas;
+import dev.baton.protocol.message.BrokerCall.Append;
+import dev.baton.protocol.message.BrokerCall.DescribeLogs;
+import dev.baton.protocol.message.BrokerCall.Digest;
+import dev.baton.protocol.message.BrokerCall.Fetch;
+import dev.baton.protocol.message.BrokerCall.Locate;
+import dev.baton.protocol.message.BrokerCall.Ping;
+import dev.baton.protocol.message.BrokerCall.Probe;
+import dev.baton.protocol.message.BrokerCall.Sync;
+import dev.baton.protocol.runtime.Environment;
+import dev.baton.protocol.runtime.Routes;
+import dev.baton.support.cluster.ClusterView;
+import dev.baton.support.records.RecordApi;
+import dev.baton.support.records.Records;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Supplier;
+
+/** A broker, without its web server. Everything here runs on the node's thread. */
+public final class BrokerNode {
+    private final LogStore store;
+    private final ClusterView cluster;
+    private final Replicas replicas;
+    private final Membership membership;
+    private final Routes routes;
+    private final RecordApi records;
+
+    /**
+     * Builds a broker over logs that have been recovered.
+     *
+     * @param replicaLag how long a follower may stay behind before its leader asks to drop it from the ISR
+     */
+    public BrokerNode(
+            Environment environment,
+            Supplier<List<String>> controllerUrls,
+            Identity identity,
+            Duration replicaLag,
+            LogStore store) {
+        this.store = store;
+        cluster = ClusterView.of(environment, controllerUrls, store.clusterId());
+        replicas = new Replicas(cluster, store, identity.brokerId(), replicaLag);
+        membership = new Membership(cluster, store, replicas, identity);
+        var appends = new Appends(replicas.leaderships(), store);
+        var fetches = new Fetches(cluster, replicas.leaderships());
+        var inspection = new Inspection(replicas);
+        routes = new Routes()
+                .on(Append.class, appends::append)
+                .on(Locate.class, fetches::locate)
+                .on(Fetch.class, fetches::fetch)
+                .on(Sync.class, replicas.leaderships()::sync)
+                .on(DescribeLogs.class, inspection::describe)
+                .on(Digest.class, inspection::digest)
+                .on(Probe.class, membership::probed)
+                .on(Ping.class, (ping, responder) -> responder.reply(membership.alive()));
+        records = new Records(cluster, new OwnPartitions(cluster, routes, identity.brokerId()));
+    }
+
+    public void start() {
+        store.start(replicas);
+        replicas.start();
+        membership.start();
+        cluster.watcher().start();
+    }
+
+    /** Hands its partitions over, if a controller can be reached, and then closes its logs. */
+    public void stop(Runnable done) {
+        membership.leave(() -> {
+            replicas.stop();
+            store.close(done);
+        });
+    }
+
+    public Routes routes() {
+        return routes;
+    }
+
+    public RecordApi records() {
+        return records;
+    }
+
+    public ClusterView cluster() {
+        return cluster;
+    }
+
+    public Membership membership() {
+        return membership;
+    }
+
+    public Replicas replicas() {
+        return replicas;
+    }
+}

@@ -1,0 +1,31 @@
+package dev.baton.broker;
+
+import dev.baton.support.node.BadSettingException;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+
+/**
+ * A broker's own settings.
+ *
+ * @param rack brokers that may fail together share one
+ * @param replicaLag how long a follower may stay behind before it leaves the ISR
+ */
+@ConfigurationProperties("baton")
+record BrokerSettings(
+        @DefaultValue("1") int nodeId,
+        @DefaultValue("broker-data") String dataDir,
+        @Nullable String rack,
+        @DefaultValue("6s") Duration replicaLag) {
+    BrokerSettings {
+        if (nodeId < 1) {
+            throw new BadSettingException("baton.node-id is " + nodeId + ".", "Give each broker its own id, from 1.");
+        }
+        if (replicaLag.compareTo(Duration.ofSeconds(1)) < 0) {
+            throw new BadSettingException(
+                    "baton.replica-lag is " + replicaLag.toMillis() + "ms.", "Set it to 1s or more, with its unit.");
+        }
+        rack = rack == null || rack.isBlank() ? null : rack.strip();
+    }
+}

@@ -1,0 +1,135 @@
+package dev.baton.broker.direct;
+
+import dev.baton.protocol.batch.RecordBatch;
+import dev.baton.protocol.batch.RecordData;
+import dev.baton.protocol.error.ErrorCode;
+import dev.baton.protocol.error.Problem;
+import dev.baton.protocol.error.Result;
+import dev.baton.protocol.message.BrokerCall.Append;
+import dev.baton.protocol.message.BrokerCall.Appended;
+import dev.baton.protocol.metadata.Broker;
+import dev.baton.protocol.metadata.Partition;
+import dev.baton.protocol.metadata.PartitionId;
+import dev.baton.protocol.metadata.Topic;
+import dev.baton.protocol.runtime.Cancellable;
+import dev.baton.protocol.runtime.Deadline;
+import dev.baton.protocol.runtime.Responder;
+import dev.baton.protocol.runtime.Routes;
+import dev.baton.support.cluster.ClusterView;
+import dev.baton.support.records.Leaders;
+import dev.baton.support.records.Refusals;
+import dev.baton.support.records.WriteOutcome;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** Reaches the partitions that this broker leads, through the same calls as a gateway. It never resends one. */
+public final class OwnPartitions implements Leaders {
+    private static final Problem LATE =
+            ErrorCode.NOT_ENOUGH_REPLICAS.because("The partition's replicas did not answer before the timeout.");
+
+    private final ClusterView cluster;
+    private final Routes routes;
+    private final int selfId;
+
+    public OwnPartitions(ClusterView cluster, Routes routes, int selfId) {
+        this.cluster = cluster;
+        this.routes = routes;
+        this.selfId = selfId;
+    }
+
+    @Override
+    public void append(
+            PartitionId partition, List<RecordData> records, Deadline deadline, Consumer<WriteOutcome> then) {
+        Question<Appended> append = epoch -> new Append(partition, epoch, RecordBatch.encode(records, null));
+        ask(
+                partition,
+                append,
+                deadline,
+                result -> result.match(
+                        done -> then.accept(
+                                new WriteOutcome.Written(partition.index(), done.baseOffset(), done.copies())),
+                        problem -> then.accept(
+                                problem.equals(LATE) || problem.code().mayHaveTakenEffect()
+                                        ? Refusals.unconfirmed(partition, problem)
+                                        : new WriteOutcome.NotWritten(partition.index(), problem))));
+    }
+
+    @Override
+    public <R> Cancellable ask(
+            PartitionId partition, Question<R> question, Deadline deadline, Consumer<Result<R>> then) {
+        var caller = new Caller<R>(partition, then);
+        Partition row = cluster.metadata().partition(partition);
+        if (row == null || !row.isLedBy(selfId)) {
+            caller.refuse(ErrorCode.NOT_LEADER.because("Another broker leads this partition."));
+        } else {
+            caller.timer = deadline.whenPassed(() -> {
+                caller.abandon.run();
+                caller.refuse(LATE);
+            });
+            routes.dispatch(question.inEpoch(row.leaderEpoch()), caller);
+        }
+        return caller;
+    }
+
+    /** Says who leads instead, if the metadata knows. */
+    private Problem redirect(PartitionId partition, Problem refusal) {
+        Topic topic = cluster.metadata().topics().get(partition.topic());
+        if (topic == null) {
+            return Refusals.deleted();
+        }
+        Broker leader = cluster.metadata().leaderOf(topic.partitions().get(partition.index()));
+        if (leader == null) {
+            return Refusals.offline(topic, partition.index());
+        }
+        Problem problem = leader.id() == selfId
+                ? refusal
+                : ErrorCode.NOT_LEADER.because("Broker " + leader.id() + " leads " + topic.label(partition.index())
+                        + ". Send this to " + leader.url() + ", or to a gateway.");
+        return problem.with("leader_id", leader.id()).with("leader_url", leader.url());
+    }
+
+    private final class Caller<R> implements Responder<R>, Cancellable {
+        private final PartitionId partition;
+        private final Consumer<Result<R>> then;
+        private Cancellable timer = Cancellable.NOTHING;
+        private Runnable abandon = () -> {};
+        private boolean answered;
+        private boolean cancelled;
+
+        Caller(PartitionId partition, Consumer<Result<R>> then) {
+            this.partition = partition;
+            this.then = then;
+        }
+
+        @Override
+        public void answer(Result<R> result, Runnable whenSent) {
+            whenSent.run();
+            if (answered) {
+                return;
+            }
+            answered = true;
+            timer.cancel();
+            Result<R> told = result instanceof Result.Failed<R> failed
+                            && failed.problem().code() == ErrorCode.NOT_LEADER
+                    ? redirect(partition, failed.problem()).result()
+                    : result;
+            cluster.scheduler().execute(() -> {
+                if (!cancelled) {
+                    then.accept(told);
+                }
+            });
+        }
+
+        @Override
+        public void onAbandoned(Runnable task) {
+            abandon = task;
+        }
+
+        @Override
+        public void cancel() {
+            cancelled = true;
+            timer.cancel();
+            abandon.run();
+        }
+    }
+}

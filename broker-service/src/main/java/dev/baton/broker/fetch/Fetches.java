@@ -1,0 +1,149 @@
+package dev.baton.broker.fetch;
+
+import dev.baton.broker.leader.Leadership;
+import dev.baton.broker.leader.Leaderships;
+import dev.baton.broker.log.PartitionLog;
+import dev.baton.protocol.error.ErrorCode;
+import dev.baton.protocol.error.Problem;
+import dev.baton.protocol.error.Result;
+import dev.baton.protocol.message.BrokerCall.Fetch;
+import dev.baton.protocol.message.BrokerCall.Fetched;
+import dev.baton.protocol.message.BrokerCall.Locate;
+import dev.baton.protocol.message.BrokerCall.Located;
+import dev.baton.protocol.message.Place;
+import dev.baton.protocol.runtime.ByteBudget;
+import dev.baton.protocol.runtime.Cancellable;
+import dev.baton.protocol.runtime.Responder;
+import dev.baton.support.cluster.ClusterView;
+import dev.baton.support.records.Refusals;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Serves {@code Locate} and {@code Fetch} calls, from below the high watermark only. */
+public final class Fetches {
+    private static final byte[] NO_BATCHES = {};
+
+    private final ClusterView cluster;
+    private final Leaderships leaderships;
+
+    public Fetches(ClusterView cluster, Leaderships leaderships) {
+        this.cluster = cluster;
+        this.leaderships = leaderships;
+    }
+
+    public void locate(Locate call, Responder<Located> responder) {
+        Leadership leadership = leaderships.require(call.partition(), call.leaderEpoch());
+        leadership.learnCommitted(call.knownCommitted());
+        PartitionLog log = leadership.log();
+        Long end = leadership.endOffset();
+        if (call.place() instanceof Place.Earliest) {
+            responder.reply(new Located(log.startOffset()));
+        } else if (call.place() instanceof Place.At at) {
+            responder.reply(new Located(at.offset()));
+        } else if (end == null) {
+            responder.refuse(
+                    leadership.hasEnoughReplicas()
+                            ? ErrorCode.NOT_LEADER.because(
+                                    "The new leader does not know the partition's end yet. Try again.")
+                            : Refusals.notEnoughReplicas(
+                                    leadership.topic(), call.partition().index()));
+        } else if (call.place() instanceof Place.Last last) {
+            responder.reply(new Located(Math.max(log.startOffset(), end - last.records())));
+        } else if (call.place() instanceof Place.Since since) {
+            log.offsetOfTimestamp(since.timestamp(), end, found -> responder.answer(found.map(Located::new)));
+        }
+    }
+
+    public void fetch(Fetch call, Responder<Fetched> responder) {
+        Leadership leadership = leaderships.require(call.partition(), call.leaderEpoch());
+        leadership.learnCommitted(call.knownCommitted());
+        long watermark = leadership.log().highWatermark();
+        if (call.offset() > Math.max(watermark, leadership.epochStart())) {
+            refuseOutOfRange(call, leadership, responder);
+        } else if (call.offset() < watermark || call.waitMillis() == 0) {
+            serve(call, leadership, responder);
+        } else {
+            park(call, leadership, responder);
+        }
+    }
+
+    /** A deposed leader that has not heard so would deny offsets that its successor acknowledged. */
+    private void refuseOutOfRange(Fetch call, Leadership leadership, Responder<Fetched> responder) {
+        cluster.watcher()
+                .refresh(confirmed -> confirmed.match(
+                        current -> {
+                            if (leadership.ended()
+                                    || call.offset() <= leadership.log().highWatermark()) {
+                                serve(call, leadership, responder);
+                                return;
+                            }
+                            Long end = leadership.endOffset();
+                            Problem problem = ErrorCode.OFFSET_OUT_OF_RANGE.because(
+                                    "Offset " + call.offset() + " is past the end of " + label(leadership)
+                                            + ". Read from " + (end == null ? "earliest" : end + " or less") + ".");
+                            responder.refuse(end == null ? problem : problem.with("end_offset", end));
+                        },
+                        responder::refuse));
+    }
+
+    private void park(Fetch call, Leadership leadership, Responder<Fetched> responder) {
+        List<Cancellable> waits = new ArrayList<>(2);
+        Runnable stopWaiting = () -> waits.forEach(Cancellable::cancel);
+        Runnable wake = () -> {
+            stopWaiting.run();
+            serve(call, leadership, responder);
+        };
+        waits.add(leadership.await(call.offset() + 1, wake));
+        waits.add(cluster.scheduler().after(call.waitMillis(), wake));
+        responder.onAbandoned(stopWaiting);
+    }
+
+    private void serve(Fetch call, Leadership leadership, Responder<Fetched> responder) {
+        PartitionLog log = leadership.log();
+        long watermark = log.highWatermark();
+        Long end = leadership.endOffset();
+        if (leadership.ended()) {
+            responder.refuse(ErrorCode.NOT_LEADER.because("The partition's leader changed. Try again."));
+        } else if (call.offset() < log.startOffset()) {
+            responder.refuse(expired(call, leadership));
+        } else if (call.offset() >= watermark) {
+            responder.reply(new Fetched(NO_BATCHES, end, 0));
+        } else {
+            int bytes = log.bytesToRead(call.offset(), watermark, call.maxBytes(), call.maxRecords());
+            if (bytes > call.roomBytes()) {
+                responder.reply(new Fetched(NO_BATCHES, end, bytes));
+            } else {
+                read(call, leadership, bytes, responder);
+            }
+        }
+    }
+
+    private void read(Fetch call, Leadership leadership, int bytes, Responder<Fetched> responder) {
+        ByteBudget.Reservation memory = cluster.environment().budget().open();
+        if (!memory.growTo(bytes)) {
+            responder.refuse(
+                    ErrorCode.OVERLOADED.because("The partition's leader has no memory free. Try again shortly."));
+            return;
+        }
+        PartitionLog log = leadership.log();
+        Long end = leadership.endOffset();
+        log.read(call.offset(), log.highWatermark(), call.maxBytes(), call.maxRecords(), read -> {
+            boolean overtaken = read instanceof Result.Failed && call.offset() < log.startOffset();
+            responder.answer(
+                    overtaken ? expired(call, leadership).result() : read.map(batches -> new Fetched(batches, end, 0)),
+                    memory::close);
+        });
+    }
+
+    private static Problem expired(Fetch call, Leadership leadership) {
+        long start = leadership.log().startOffset();
+        return ErrorCode.OFFSET_EXPIRED
+                .because("Retention has removed offset " + call.offset() + " of " + label(leadership) + ". Read from "
+                        + start + ".")
+                .with("start_offset", start);
+    }
+
+    private static String label(Leadership leadership) {
+        return leadership.topic().label(leadership.log().id().index());
+    }
+}

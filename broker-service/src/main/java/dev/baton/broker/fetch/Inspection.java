@@ -1,0 +1,43 @@
+package dev.baton.broker.fetch;
+
+import dev.baton.broker.log.PartitionLog;
+import dev.baton.broker.replication.Replicas;
+import dev.baton.protocol.error.ErrorCode;
+import dev.baton.protocol.message.BrokerCall.DescribeLogs;
+import dev.baton.protocol.message.BrokerCall.Digest;
+import dev.baton.protocol.message.BrokerCall.Digested;
+import dev.baton.protocol.message.BrokerCall.LogStatus;
+import dev.baton.protocol.message.BrokerCall.Logs;
+import dev.baton.protocol.runtime.Responder;
+
+/** Serves the calls that ask about logs rather than for their records. */
+public final class Inspection {
+    private final Replicas replicas;
+
+    public Inspection(Replicas replicas) {
+        this.replicas = replicas;
+    }
+
+    public void describe(DescribeLogs call, Responder<Logs> responder) {
+        responder.reply(new Logs(replicas.leaderships().of(call.topic()).stream()
+                .map(lead -> new LogStatus(
+                        lead.log().id().index(),
+                        lead.epoch(),
+                        lead.log().startOffset(),
+                        lead.endOffset(),
+                        lead.log().sizeBytes()))
+                .toList()));
+    }
+
+    public void digest(Digest call, Responder<Digested> responder) {
+        PartitionLog log = replicas.log(call.partition());
+        if (log == null) {
+            responder.refuse(ErrorCode.PARTITION_OFFLINE.because("The replica is not in service."));
+        } else if (call.fromOffset() < log.firstStoredOffset() || call.toOffset() > log.durableOffset()) {
+            responder.refuse(ErrorCode.OFFSET_OUT_OF_RANGE.because(
+                    "The replica holds only offsets " + log.firstStoredOffset() + " to " + log.durableOffset() + "."));
+        } else {
+            log.digest(call.fromOffset(), call.toOffset(), hash -> responder.answer(hash.map(Digested::new)));
+        }
+    }
+}

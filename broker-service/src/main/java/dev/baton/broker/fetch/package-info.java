@@ -1,0 +1,8 @@
+/**
+ * Owns reading from this broker's logs: committed records, offsets, sizes and hashes. Part of the core.
+ * Calls leader, replication, log, the protocol and service support.
+ */
+@NullMarked
+package dev.baton.broker.fetch;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,45 @@
+package dev.baton.broker.follower;
+
+import dev.baton.protocol.metadata.Broker;
+import dev.baton.protocol.metadata.PartitionId;
+import dev.baton.support.cluster.ClusterView;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.BooleanSupplier;
+
+/** All the partitions that this broker follows, with one long poll for each of their leaders. */
+public final class Followings {
+    private final ClusterView cluster;
+    private final BooleanSupplier diskFull;
+    private final Map<Integer, LeaderPoll> byLeader = new HashMap<>();
+    private final Map<PartitionId, LeaderPoll> byPartition = new HashMap<>();
+
+    public Followings(ClusterView cluster, BooleanSupplier diskFull) {
+        this.cluster = cluster;
+        this.diskFull = diskFull;
+    }
+
+    public void begin(Following following, Broker self, int leaderId) {
+        LeaderPoll poll = byLeader.computeIfAbsent(leaderId, id -> new LeaderPoll(cluster, diskFull, self, id));
+        byPartition.put(following.log().id(), poll);
+        poll.add(following);
+    }
+
+    public void end(PartitionId partition) {
+        LeaderPoll poll = byPartition.remove(partition);
+        if (poll != null) {
+            poll.remove(partition);
+        }
+    }
+
+    public void durable(PartitionId partition) {
+        LeaderPoll poll = byPartition.get(partition);
+        if (poll != null) {
+            poll.durable(partition);
+        }
+    }
+
+    public int count() {
+        return byPartition.size();
+    }
+}

@@ -1,0 +1,194 @@
+package dev.baton.broker.membership;
+
+import dev.baton.broker.log.LogStore;
+import dev.baton.broker.replication.Replicas;
+import dev.baton.protocol.error.ErrorCode;
+import dev.baton.protocol.error.Result;
+import dev.baton.protocol.message.BrokerCall.Alive;
+import dev.baton.protocol.message.BrokerCall.Probe;
+import dev.baton.protocol.message.ControllerCall.Committed;
+import dev.baton.protocol.message.ControllerCall.Heartbeat;
+import dev.baton.protocol.message.ControllerCall.Leave;
+import dev.baton.protocol.message.ControllerCall.Register;
+import dev.baton.protocol.metadata.Broker;
+import dev.baton.protocol.metadata.Id;
+import dev.baton.protocol.metadata.Metadata;
+import dev.baton.protocol.metadata.PartitionId;
+import dev.baton.protocol.runtime.Deadline;
+import dev.baton.protocol.runtime.Responder;
+import dev.baton.support.cluster.ClusterView;
+import dev.baton.support.cluster.ControllerClient;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * This run of the broker, from its registration to its end. The replicas see only metadata that shows this run's own
+ * registration, so a restarted broker never acts on a role that its former self held.
+ */
+public final class Membership {
+    private static final Logger LOG = LoggerFactory.getLogger(Membership.class);
+
+    private static final long CALL_MILLIS = 3_000;
+    private static final long HEARTBEAT_SLACK_MILLIS = 750;
+    private static final long LEAVE_MILLIS = 5_000;
+
+    /** A disk that has finished nothing for this long silences the heartbeats, so that other replicas take over. */
+    private static final long STALL_MILLIS = 3_000;
+
+    public enum State {
+        REGISTERING,
+        LIVE,
+        FENCED,
+        /** Another process registered with this broker's id. */
+        REPLACED,
+        LEAVING
+    }
+
+    private final ClusterView cluster;
+    private final LogStore store;
+    private final Replicas replicas;
+    private final Identity identity;
+    private final long bootId;
+    private State state = State.REGISTERING;
+    private @Nullable ErrorCode lastRefusal;
+    private boolean stalled;
+
+    public Membership(ClusterView cluster, LogStore store, Replicas replicas, Identity identity) {
+        this.cluster = cluster;
+        this.store = store;
+        this.replicas = replicas;
+        this.identity = identity;
+        bootId = cluster.environment().random().nextLong();
+    }
+
+    public void start() {
+        cluster.watcher().onChange(this::observe);
+        prepareToRegister();
+    }
+
+    public State state() {
+        return state;
+    }
+
+    public Alive alive() {
+        return new Alive(identity.brokerId(), bootId);
+    }
+
+    public void probed(Probe probe, Responder<Alive> responder) {
+        responder.reply(alive());
+        cluster.controller().foundActive(probe.controllerUrl());
+    }
+
+    /** Has the controller move this broker's leaderships now. It keeps serving until it sees that, or gives up. */
+    public void leave(Runnable done) {
+        boolean member = isMember();
+        state = State.LEAVING;
+        if (!member || cluster.watcher().trouble() != null) {
+            done.run();
+            return;
+        }
+        LOG.info("Handing over before stopping");
+        Deadline deadline = cluster.deadlineAfter(LEAVE_MILLIS);
+        cluster.controller()
+                .call(
+                        new Leave(identity.brokerId(), bootId),
+                        deadline,
+                        result -> result.match(
+                                left -> cluster.watcher().await(left.version(), deadline, seen -> done.run()),
+                                problem -> {
+                                    LOG.warn("Stopping without a hand-over: {}", problem.detail());
+                                    done.run();
+                                }));
+    }
+
+    private boolean isMember() {
+        return state == State.LIVE || state == State.FENCED;
+    }
+
+    /** The registration must cover every partition ever placed here, so it is built on metadata known to be current. */
+    private void prepareToRegister() {
+        cluster.watcher().refresh(fresh -> {
+            Id clusterId = cluster.metadata().clusterId();
+            if (state != State.REGISTERING) {
+                return;
+            }
+            if (clusterId == null || fresh instanceof Result.Failed) {
+                cluster.scheduler().after(ControllerClient.RETRY_MILLIS, this::prepareToRegister);
+            } else if (store.clusterId() == null) {
+                store.join(clusterId, this::prepareToRegister);
+            } else {
+                register();
+            }
+        });
+    }
+
+    private void register() {
+        Register call = Registration.of(identity, bootId, cluster.metadata(), store, replicas);
+        cluster.controller().attempt(call, CALL_MILLIS, result -> {
+            if (result instanceof Result.Failed<Committed> failed
+                    && failed.problem().code() != lastRefusal) {
+                lastRefusal = failed.problem().code();
+                LOG.warn("Not registered yet: {}", failed.problem().detail());
+            }
+            // Only the metadata ends this loop.
+            cluster.scheduler().after(2 * ControllerClient.RETRY_MILLIS, this::prepareToRegister);
+        });
+    }
+
+    private void observe(Metadata metadata) {
+        Broker self = metadata.brokers().get(identity.brokerId());
+        if (self == null || self.bootId() != bootId) {
+            if (isMember()) {
+                LOG.error(
+                        "Another process has registered as broker {}. This one serves nothing more: stop it.",
+                        identity.brokerId());
+                state = State.REPLACED;
+                replicas.stop();
+            }
+            return;
+        }
+        State before = state;
+        if (state != State.LEAVING) {
+            state = self.live() ? State.LIVE : State.FENCED;
+        }
+        if (state != before) {
+            LOG.info("Broker {} is {} in cluster {}", self.id(), self.live() ? "live" : "fenced", metadata.clusterId());
+        }
+        replicas.apply(self);
+        if (before == State.REGISTERING) {
+            heartbeat();
+        }
+    }
+
+    private void heartbeat() {
+        if (!isMember()) {
+            return;
+        }
+        if (stalled != store.stalledMillis() > STALL_MILLIS) {
+            stalled = !stalled;
+            LOG.warn(stalled ? "The disk has stalled, so heartbeats stop" : "The disk works again");
+        }
+        if (stalled) {
+            cluster.scheduler().after(Heartbeat.HOLD_MILLIS, this::heartbeat);
+            return;
+        }
+        Metadata metadata = cluster.metadata();
+        List<PartitionId> failed = replicas.failures().keySet().stream()
+                .filter(id -> Optional.ofNullable(metadata.partition(id))
+                        .filter(row -> !row.failed().contains(identity.brokerId()))
+                        .isPresent())
+                .toList();
+        var call = new Heartbeat(
+                identity.brokerId(), bootId, metadata.version(), store.freeBytes(), failed, replicas.purged());
+        cluster.controller()
+                .attempt(
+                        call,
+                        Heartbeat.HOLD_MILLIS + HEARTBEAT_SLACK_MILLIS,
+                        result -> result.match(
+                                held -> heartbeat(),
+                                problem -> cluster.scheduler().after(ControllerClient.RETRY_MILLIS, this::heartbeat)));
+    }
+}

@@ -1,0 +1,116 @@
+package dev.baton.broker.replication;
+
+import dev.baton.broker.follower.Following;
+import dev.baton.broker.follower.Followings;
+import dev.baton.broker.leader.Leaderships;
+import dev.baton.broker.log.PartitionLog;
+import dev.baton.protocol.metadata.Broker;
+import dev.baton.protocol.metadata.Metadata;
+import dev.baton.protocol.metadata.Partition;
+import dev.baton.protocol.metadata.Topic;
+import dev.baton.protocol.metadata.TopicSetting;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One log, and the role that it has taken. */
+final class Replica implements Following.Owner {
+    private static final Logger LOG = LoggerFactory.getLogger(Replica.class);
+
+    private record Role(int leaderId, int epoch) {}
+
+    private final PartitionLog log;
+    private final Replicas all;
+    private final Leaderships leaderships;
+    private final Followings followings;
+    private String label;
+    private @Nullable Role role;
+    private @Nullable Role announced;
+
+    /** True while the log is being changed in the background. */
+    private boolean busy;
+
+    Replica(PartitionLog log, Replicas all, Leaderships leaderships, Followings followings) {
+        this.log = log;
+        this.all = all;
+        this.leaderships = leaderships;
+        this.followings = followings;
+        label = log.id().toString();
+    }
+
+    PartitionLog log() {
+        return log;
+    }
+
+    String label() {
+        return label;
+    }
+
+    /** Takes the role that the metadata gives it. The metadata shows this broker's own incarnation. */
+    void assign(Metadata metadata, Broker self) {
+        Topic topic = metadata.topics().get(log.id().topic());
+        Partition row = metadata.partition(log.id());
+        if (busy
+                || topic == null
+                || row == null
+                || row.leader() == null
+                || !row.replicas().contains(self.id())) {
+            resign();
+            return;
+        }
+        label = topic.label(log.id().index());
+        log.configure(topic.setting(TopicSetting.SEGMENT_BYTES), topic.setting(TopicSetting.SEGMENT_MS));
+        var wanted = new Role(row.leader(), row.leaderEpoch());
+        if (wanted.equals(role)) {
+            leaderships.update(log.id());
+            return;
+        }
+        resign();
+        role = wanted;
+        if (row.isLedBy(self.id())) {
+            leaderships.begin(log, self);
+        } else {
+            followings.begin(new Following(log, wanted.epoch(), this), self, wanted.leaderId());
+        }
+        if (!wanted.equals(announced)) {
+            announced = wanted;
+            all.announce(label, wanted.leaderId());
+        }
+    }
+
+    void resign() {
+        if (role != null) {
+            role = null;
+            leaderships.end(log.id());
+            followings.end(log.id());
+        }
+    }
+
+    /** Forgets the damage or doubt that recovery found, now that the controller has it on record. */
+    void conditionReported() {
+        if (log.condition() != PartitionLog.Condition.SOUND) {
+            pauseFor(log::conditionReported);
+        }
+    }
+
+    @Override
+    public void cutBack(String why, Consumer<Runnable> work) {
+        LOG.info("{}: {}", label, why);
+        pauseFor(work);
+    }
+
+    @Override
+    public void fail(String reason) {
+        all.failed(log.id(), reason);
+    }
+
+    private void pauseFor(Consumer<Runnable> work) {
+        busy = true;
+        resign();
+        work.accept(() -> {
+            busy = false;
+            all.reassign(log.id());
+        });
+    }
+}

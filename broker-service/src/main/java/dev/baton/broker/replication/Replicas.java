@@ -1,0 +1,198 @@
+package dev.baton.broker.replication;
+
+import dev.baton.broker.follower.Followings;
+import dev.baton.broker.leader.Leaderships;
+import dev.baton.broker.log.LogStore;
+import dev.baton.broker.log.PartitionLog;
+import dev.baton.protocol.metadata.Broker;
+import dev.baton.protocol.metadata.Id;
+import dev.baton.protocol.metadata.Metadata;
+import dev.baton.protocol.metadata.PartitionId;
+import dev.baton.protocol.runtime.Coalesced;
+import dev.baton.support.cluster.ClusterView;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.SortedSet;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Opens, assigns and deletes this broker's replicas as the metadata orders. */
+public final class Replicas implements LogStore.Listener {
+    private static final Logger LOG = LoggerFactory.getLogger(Replicas.class);
+    private static final int NAMES_IN_A_LINE = 10;
+
+    private final ClusterView cluster;
+    private final LogStore store;
+    private final int selfId;
+    private final Leaderships leaderships;
+    private final Followings followings;
+    private final SortedMap<PartitionId, Replica> replicas = new TreeMap<>();
+    private final SortedMap<PartitionId, String> failures = new TreeMap<>();
+    private final Set<PartitionId> creating = new HashSet<>();
+    private final Set<Id> deleting = new HashSet<>();
+    private final SortedSet<Id> purged = new TreeSet<>();
+    private final SortedMap<Integer, List<String>> newRoles = new TreeMap<>();
+    private final Coalesced announcing;
+
+    /** Null before this run's registration and after its end, when the roles in the metadata are another run's. */
+    private @Nullable Broker self;
+
+    private boolean stopped;
+
+    public Replicas(ClusterView cluster, LogStore store, int selfId, Duration replicaLag) {
+        this.cluster = cluster;
+        this.store = store;
+        this.selfId = selfId;
+        leaderships = new Leaderships(cluster, selfId, replicaLag);
+        followings = new Followings(cluster, store::full);
+        announcing = new Coalesced(cluster.scheduler(), this::logNewRoles);
+        store.logs().values().forEach(this::add);
+        store.unopenable().forEach(partition -> failures.put(partition, partition + ": its files cannot be read"));
+    }
+
+    public void start() {
+        leaderships.start();
+    }
+
+    /** Applies the current metadata, which shows this run's registration. */
+    public void apply(Broker registered) {
+        if (stopped) {
+            return;
+        }
+        boolean first = self == null;
+        self = registered;
+        Metadata metadata = cluster.metadata();
+        if (first) {
+            List.copyOf(replicas.values()).forEach(Replica::conditionReported);
+        }
+        List.copyOf(replicas.values()).forEach(replica -> replica.assign(metadata, registered));
+        deleteOrdered(metadata);
+        List<PartitionId> missing = assigned(metadata)
+                .filter(id -> !replicas.containsKey(id) && !failures.containsKey(id) && !creating.contains(id))
+                .toList();
+        if (first || !missing.isEmpty()) {
+            creating.addAll(missing);
+            store.create(missing, log -> {
+                creating.remove(log.id());
+                add(log);
+                reassign(log.id());
+            });
+        }
+    }
+
+    public void stop() {
+        stopped = true;
+        self = null;
+        replicas.values().forEach(Replica::resign);
+    }
+
+    /** The partitions that the metadata places on this broker. */
+    public Stream<PartitionId> assigned(Metadata metadata) {
+        return metadata.topics().values().stream()
+                .flatMap(topic -> IntStream.range(0, topic.partitions().size())
+                        .filter(index ->
+                                topic.partitions().get(index).replicas().contains(selfId))
+                        .mapToObj(topic::partitionId));
+    }
+
+    public Leaderships leaderships() {
+        return leaderships;
+    }
+
+    public int followedCount() {
+        return followings.count();
+    }
+
+    /** The log of a replica that is in service. */
+    public @Nullable PartitionLog log(PartitionId partition) {
+        Replica replica = replicas.get(partition);
+        return replica == null ? null : replica.log();
+    }
+
+    /** The replicas that are out of service until a restart, each with its name and the reason. */
+    public SortedMap<PartitionId, String> failures() {
+        return Collections.unmodifiableSortedMap(failures);
+    }
+
+    /** Deleted topics whose data is gone, although the metadata does not say so yet. */
+    public List<Id> purged() {
+        return List.copyOf(purged);
+    }
+
+    @Override
+    public void durable(PartitionId partition) {
+        leaderships.durable(partition);
+        followings.durable(partition);
+    }
+
+    @Override
+    public void failed(PartitionId partition, String reason) {
+        creating.remove(partition);
+        Replica replica = replicas.remove(partition);
+        String failure = (replica == null ? partition.toString() : replica.label()) + ": " + reason;
+        if (failures.putIfAbsent(partition, failure) == null) {
+            LOG.error("A replica is out of service until this broker restarts. {}", failure);
+        }
+        if (replica != null) {
+            replica.resign();
+        }
+    }
+
+    void reassign(PartitionId partition) {
+        Replica replica = replicas.get(partition);
+        if (replica != null && self != null) {
+            replica.assign(cluster.metadata(), self);
+        }
+    }
+
+    /** Gathers role changes into one line for each leader, since a failover may move thousands. */
+    void announce(String label, int leaderId) {
+        newRoles.computeIfAbsent(leaderId, id -> new ArrayList<>()).add(label);
+        announcing.request();
+    }
+
+    private void logNewRoles() {
+        newRoles.forEach((leaderId, labels) -> LOG.info(
+                "{} {}{}",
+                leaderId == selfId ? "Leading" : "Following broker " + leaderId + " for",
+                String.join(", ", labels.subList(0, Math.min(labels.size(), NAMES_IN_A_LINE))),
+                labels.size() > NAMES_IN_A_LINE ? " and " + (labels.size() - NAMES_IN_A_LINE) + " more" : ""));
+        newRoles.clear();
+    }
+
+    private void add(PartitionLog log) {
+        replicas.put(log.id(), new Replica(log, this, leaderships, followings));
+    }
+
+    /** Only an order that names the topic deletes data. A topic that the metadata merely lacks keeps its files. */
+    private void deleteOrdered(Metadata metadata) {
+        SortedSet<Id> ordered = new TreeSet<>();
+        metadata.deletions().forEach((topic, holders) -> {
+            if (holders.contains(selfId)) {
+                ordered.add(topic);
+            }
+        });
+        deleting.retainAll(ordered);
+        purged.retainAll(ordered);
+        for (Id topic : ordered) {
+            if (deleting.add(topic)) {
+                store.delete(topic, () -> {
+                    replicas.keySet().removeIf(partition -> partition.topic().equals(topic));
+                    failures.keySet().removeIf(partition -> partition.topic().equals(topic));
+                    purged.add(topic);
+                    LOG.info("Deleted the data of topic {}", topic);
+                });
+            }
+        }
+    }
+}

@@ -33,5 +33,10 @@
       <artifactId>ratis-metrics-default</artifactId>
       <version>${ratis.version}</version>
     </dependency>
+    <dependency>
+      <groupId>org.awaitility</groupId>
+      <artifactId>awaitility</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -1,0 +1,113 @@
+package dev.baton.controller.quorum;
+
+import dev.baton.controller.commit.LogListener;
+import dev.baton.controller.commit.MetadataLog.Outcome;
+import dev.baton.controller.folder.DataFolder;
+import dev.baton.controller.roster.Quorum;
+import dev.baton.protocol.metadata.Delta;
+import dev.baton.protocol.metadata.Metadata;
+import dev.baton.protocol.runtime.Cancellable;
+import dev.baton.protocol.runtime.Scheduler;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.nio.file.Path;
+import java.security.SecureRandom;
+import java.util.Map;
+import java.util.OptionalInt;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+
+/** A real Ratis member on its own folder and node thread, with a listener that only keeps what it is told. */
+final class RaftMember implements LogListener, Scheduler, AutoCloseable {
+
+    final int id;
+    final RatisLog log;
+    volatile Metadata metadata = Metadata.EMPTY;
+    volatile long restoredVersion;
+    volatile long versionWhenActivated;
+    volatile boolean active;
+    volatile OptionalInt activePeer = OptionalInt.empty();
+
+    private final DataFolder folder;
+    private final ScheduledThreadPoolExecutor thread =
+            new ScheduledThreadPoolExecutor(1, new ThreadPoolExecutor.DiscardPolicy());
+
+    RaftMember(Quorum quorum, Path root) throws IOException {
+        id = quorum.ownId();
+        folder = DataFolder.open(root, quorum, new SecureRandom());
+        log = new RatisLog(quorum, InetAddress.getLoopbackAddress(), folder, this);
+        try {
+            folder.storeRoster(Map.of(id, folder.storageId()));
+            log.start(this);
+        } catch (RuntimeException refused) {
+            close();
+            throw refused;
+        }
+    }
+
+    CompletableFuture<Outcome> append(Delta delta) {
+        var outcome = new CompletableFuture<Outcome>();
+        execute(() -> log.append(delta, outcome::complete));
+        return outcome.orTimeout(60, TimeUnit.SECONDS);
+    }
+
+    Outcome confirm() {
+        var outcome = new CompletableFuture<Outcome>();
+        execute(() -> log.confirm(outcome::complete));
+        return outcome.orTimeout(60, TimeUnit.SECONDS).join();
+    }
+
+    @Override
+    public void committed(Delta delta) {
+        metadata = metadata.apply(delta);
+    }
+
+    @Override
+    public void restored(Metadata snapshot) {
+        metadata = snapshot;
+        restoredVersion = snapshot.version();
+    }
+
+    @Override
+    public void becameActive() {
+        versionWhenActivated = metadata.version();
+        active = true;
+    }
+
+    @Override
+    public void becameStandby(OptionalInt activeId) {
+        active = false;
+        activePeer = activeId;
+    }
+
+    @Override
+    public long nowMillis() {
+        return TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
+    }
+
+    @Override
+    public long wallClockMillis() {
+        return System.currentTimeMillis();
+    }
+
+    @Override
+    public Cancellable after(long delayMillis, Runnable task) {
+        var timer = thread.schedule(task, delayMillis, TimeUnit.MILLISECONDS);
+        return () -> timer.cancel(false);
+    }
+
+    @Override
+    public void execute(Runnable task) {
+        thread.execute(task);
+    }
+
+    @Override
+    public void close() throws IOException {
+        log.close();
+        thread.shutdownNow();
+        folder.close();
+        active = false;
+    }
+}

@@ -1,0 +1,126 @@
+package dev.baton.controller.roster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.baton.controller.FakeScheduler;
+import dev.baton.controller.roster.RollCall.Verdict;
+import dev.baton.protocol.error.ErrorCode;
+import dev.baton.protocol.error.Result;
+import dev.baton.protocol.message.Call;
+import dev.baton.protocol.message.Wire;
+import dev.baton.protocol.metadata.Id;
+import dev.baton.protocol.runtime.ByteBudget;
+import dev.baton.protocol.runtime.Cancellable;
+import dev.baton.protocol.runtime.Environment;
+import dev.baton.protocol.runtime.Network;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.random.RandomGenerator;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class RollCallTest {
+
+    private static final List<String> MEMBERS = List.of("1@one:1:2", "2@two:1:2", "3@three:1:2");
+
+    private final FakeScheduler clock = new FakeScheduler();
+    private final RandomGenerator random = new SplittableRandom(1);
+    private final Map<String, Controller> running = new TreeMap<>();
+
+    private final class Controller implements Network {
+        final Id storageId = Id.random(random);
+        final RollCall rollCall;
+        Map<Integer, Id> roster = Map.of();
+        Verdict verdict;
+
+        Controller(int id) {
+            Quorum quorum = Quorum.parse(id, MEMBERS);
+            rollCall = new RollCall(
+                    new Environment(clock, this, random, new ByteBudget(1)), quorum, storageId, () -> roster);
+            running.put(quorum.self().url(), this);
+        }
+
+        Controller begin() {
+            rollCall.begin(given -> {
+                verdict = given;
+                if (given instanceof Verdict.Admitted admitted) {
+                    roster = admitted.roster();
+                }
+            });
+            return this;
+        }
+
+        @Override
+        public <R> Cancellable call(String url, Call<R> call, long timeoutMillis, Consumer<Result<R>> then) {
+            Controller peer = running.get(url);
+            Result<R> result = peer == null
+                    ? ErrorCode.CONNECTION_REFUSED.because("down").result()
+                    : Result.ok(Wire.replyType(call).cast(peer.rollCall.introduction()));
+            return clock.after(1, () -> then.accept(result));
+        }
+    }
+
+    @Test
+    void majorityWaitsForTheLastMember() {
+        Controller one = new Controller(1).begin();
+        Controller two = new Controller(2).begin();
+        clock.run(5_000);
+        assertThat(one.verdict).isNull();
+
+        Controller three = new Controller(3).begin();
+        clock.run(500);
+        var admitted = new Verdict.Admitted(Map.of(1, one.storageId, 2, two.storageId, 3, three.storageId));
+        assertThat(List.of(one, two, three))
+                .allSatisfy(member -> assertThat(member.verdict).isEqualTo(admitted));
+    }
+
+    @Test
+    void lateMemberAdoptsAFinishedRosterWhileAnotherIsDown() {
+        Controller one = new Controller(1).begin();
+        new Controller(2).begin();
+        Controller late = new Controller(3);
+        clock.run(500);
+        running.remove("http://two:1");
+        late.begin();
+        clock.run(5);
+
+        assertThat(late.roster).hasSize(3).isEqualTo(one.roster);
+    }
+
+    @Test
+    void memberThatLostItsDiskIsBarred() {
+        IntStream.of(1, 2, 3).forEach(id -> new Controller(id).begin());
+        clock.run(500);
+        Controller wiped = new Controller(2).begin();
+        clock.run(5);
+
+        assertThat(wiped.verdict)
+                .isInstanceOfSatisfying(
+                        Verdict.Barred.class,
+                        barred -> assertThat(barred.reason()).contains("lost its disk"));
+    }
+
+    @Test
+    void answerFromBeforeAPeerStartedDoesNotAdmitAWipedMember() {
+        Controller one = new Controller(1);
+        Controller two = new Controller(2);
+        Controller wiped = new Controller(3).begin();
+        one.roster = Map.of(1, one.storageId, 2, two.storageId, 3, Id.random(random));
+        clock.run(500);
+
+        assertThat(wiped.verdict).isInstanceOf(Verdict.Barred.class);
+    }
+
+    @Test
+    void malformedQuorumsAreRefusedWithTheirCause() {
+        assertThatThrownBy(() -> Quorum.parse(1, List.of("1@one:8151"))).hasMessageContaining("\"1@one:8151\"");
+        assertThatThrownBy(() -> Quorum.parse(1, List.of("1@one:8151:99999"))).hasMessageContaining("99999");
+        assertThatThrownBy(() -> Quorum.parse(1, List.of("1@one:1:2", "1@two:1:2")))
+                .hasMessageContaining("twice");
+        assertThatThrownBy(() -> Quorum.parse(4, MEMBERS)).hasMessageContaining("lists only [1, 2, 3]");
+    }
+}

@@ -164,9 +164,6 @@ final class LogSet {
         var folder = new LogFolder(disk, id);
         boolean handedOut = catalogLost || catalog.contains(id);
         try {
-            if (!handedOut) {
-                folder.sync();
-            }
             Checkpoint stored = new Recovery(id, folder, volume.scheduler().wallClockMillis()).run(handedOut);
             logs.put(id, new PartitionLog(id, volume, folder, stored));
         } catch (IOException failure) {

@@ -37,10 +37,11 @@ final class OpenSegments {
 
     void roll(LogState state) throws IOException {
         unsynced = true;
-        // The old file is synced even if this process never wrote it: the last one may have cut it without an fsync.
-        DiskFile old = fileOf(state.active());
+        DiskFile old = active;
         active = folder.createSegment(state.endOffset());
-        sealed.add(old);
+        if (old != null) {
+            sealed.add(old);
+        }
         snapshots.add(state.roll());
     }
 

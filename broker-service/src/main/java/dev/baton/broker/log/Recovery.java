@@ -41,11 +41,11 @@ final class Recovery {
 
     /** Recovers the log. One that was never handed out may lack its files without having lost anything. */
     Checkpoint run(boolean handedOut) throws IOException {
+        // What a killed process left unsynced must not be built on while a power loss could still undo it.
+        folder.sync();
         List<Long> files = folder.segmentOffsets();
         Optional<Checkpoint> stored = folder.readCheckpoint();
         if (stored.isPresent()) {
-            // A process that was killed may have left this checkpoint's name unsynced.
-            folder.sync();
             return resume(stored.get(), files);
         }
         if (files.isEmpty()) {
@@ -99,6 +99,10 @@ final class Recovery {
         if (scan != Scan.SALVAGE
                 && later.isEmpty()
                 && folder.segmentBytes(last.baseOffset()).orElse(0) == last.sizeBytes()) {
+            // The file may have been cut to this length without an fsync.
+            try (DiskFile file = folder.openSegment(last.baseOffset())) {
+                file.sync();
+            }
             return from;
         }
         var state = new LogState(folder, from);

@@ -23,6 +23,8 @@ public record Installation(Path home, List<String> extraJvmFlags) {
             "-XX:MetaspaceSize=128m",
             // Many JVMs share few cores, so none gets collector threads.
             "-XX:+UseSerialGC",
+            // On shared cores the optimising compiler doubles the time to start, and competes with the first failovers.
+            "-XX:TieredStopAtLevel=1",
             "-XX:+ExitOnOutOfMemoryError");
 
     /** The one that this command was started from. */

@@ -1,0 +1,140 @@
+package dev.baton.system.simulation;
+
+import dev.baton.broker.BrokerNode;
+import dev.baton.broker.disk.DiskFile;
+import java.time.Duration;
+import dev.baton.protocol.runtime.Environment;
+import dev.baton.system.history.History;
+import java.io.IOException;
+import dev.baton.broker.membership.Identity;
+import java.util.List;
+import dev.baton.broker.log.LogStore;
+import dev.baton.broker.disk.MemoryDisk;
+import dev.baton.protocol.metadata.PartitionId;
+import java.nio.charset.StandardCharsets;
+import java.io.UncheckedIOException;
+
+/** Runs the production {@link BrokerNode}, and the real log code, on a simulated disk. */
+final class BrokerHost extends Host {
+    final int id;
+    final MemoryDisk disk;
+    private final Identity identity;
+    private final List<String> controllerUrls;
+    private final History history;
+    private BrokerNode node;
+    private ReplicaAudit audit;
+    private boolean mayBeRotten;
+
+    BrokerHost(int id, String rack, World world, SimulatedNetwork network, List<String> controllerUrls, History history) {
+        super("broker-" + id, world, network);
+        this.id = id;
+        this.controllerUrls = controllerUrls;
+        this.history = history;
+        identity = new Identity(id, rack, url(), "simulated");
+        disk = new MemoryDisk(new Run(world, this), world.random.split());
+    }
+
+    BrokerNode node() {
+        return node;
+    }
+
+    @Override
+    void boot(Run fresh, Environment environment) {
+        disk.restart(fresh);
+        LogStore store;
+        try {
+            store = LogStore.open(disk, id, fresh, environment.random());
+        } catch (IOException refusal) {
+            fault("cannot start: " + refusal.getMessage());
+            end();
+            return;
+        }
+        node = new BrokerNode(environment, () -> controllerUrls, identity, Duration.ofSeconds(6), store);
+        audit = new ReplicaAudit(this, store, history);
+        fresh.serve(node.routes(), audit::check);
+        node.start();
+    }
+
+    /** Stops as SIGTERM does. */
+    void stop() {
+        Run stopping = run();
+        if (stopping != null) {
+            fault("is asked to stop");
+            stopping.execute(() -> node.stop(() -> world.after(0, () -> {
+                if (!stopping.hasEnded()) {
+                    end();
+                }
+            })));
+        }
+    }
+
+    @Override
+    void losePower() {
+        super.losePower();
+        disk.powerLoss();
+    }
+
+    @Override
+    void end() {
+        super.end();
+        disk.kill();
+    }
+
+    void wipe() {
+        kill();
+        fault("is wiped");
+        disk.wipe();
+        mayBeRotten = false;
+    }
+
+    void loseFolder(PartitionId partition) {
+        kill();
+        if (disk.exists(partition.toString())) {
+            fault("loses the folder " + partition);
+            disk.deleteFolder(partition.toString());
+        }
+    }
+
+    void flipBit(String path, int position) {
+        fault("has a bit flipped in " + path + " at byte " + position);
+        disk.flipBit(path, position, world.random.nextInt(Byte.SIZE));
+        mayBeRotten = true;
+    }
+
+    /** Flips a bit of this value, in the segment that holds it. */
+    void rot(PartitionId partition, String value) {
+        for (String segment : segments(partition)) {
+            int at = new String(read(segment), StandardCharsets.ISO_8859_1).indexOf(value);
+            if (at >= 0) {
+                flipBit(segment, at);
+                return;
+            }
+        }
+        throw new AssertionError(name + " does not hold " + value);
+    }
+
+    boolean mayBeRotten() {
+        return mayBeRotten;
+    }
+
+    /** The paths of the files in a folder, in the order of their names. */
+    List<String> files(String folder) {
+        try {
+            return disk.exists(folder) ? disk.list(folder).stream().map(file -> folder + "/" + file).toList() : List.of();
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
+    }
+
+    List<String> segments(PartitionId partition) {
+        return files(partition.toString()).stream().filter(path -> path.endsWith(".log")).toList();
+    }
+
+    byte[] read(String path) {
+        try (DiskFile file = disk.open(path)) {
+            return file.read(0, (int) file.sizeBytes());
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
+    }
+}

@@ -1,0 +1,112 @@
+package dev.baton.system.simulation;
+
+import java.util.ArrayList;
+import java.util.function.BiConsumer;
+import dev.baton.protocol.runtime.ByteBudget;
+import java.nio.ByteBuffer;
+import java.util.Collections;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import dev.baton.protocol.error.ErrorCode;
+import dev.baton.gateway.GatewayNode;
+import dev.baton.system.history.History;
+import java.util.List;
+import dev.baton.support.records.Page;
+import dev.baton.protocol.message.Place;
+import dev.baton.support.records.ReadRequest;
+import dev.baton.protocol.batch.RecordData;
+import dev.baton.protocol.error.Result;
+import dev.baton.protocol.metadata.Topic;
+import dev.baton.support.records.WriteOutcome;
+import dev.baton.support.records.WriteRequest;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/** Uses one gateway as the HTTP routes do, and tells the history all that it is told. */
+final class Client {
+    private final World world;
+    private final GatewayHost gateway;
+    private final History history;
+
+    Client(World world, GatewayHost gateway, History history) {
+        this.world = world;
+        this.gateway = gateway;
+        this.history = history;
+    }
+
+    GatewayHost gateway() {
+        return gateway;
+    }
+
+    /** Writes the values to one partition in one request. The future never completes if the gateway dies. */
+    CompletableFuture<WriteOutcome> write(Topic topic, int index, List<String> values, long timeoutMillis) {
+        String partition = topic.partitionId(index).toString();
+        values.forEach(value -> history.sent(partition, value));
+        List<WriteRequest.Entry> entries = values.stream()
+                .map(value -> new WriteRequest.Entry(index, new RecordData(
+                        gateway.run().wallClockMillis(), null, ByteBuffer.wrap(value.getBytes(UTF_8)), List.of())))
+                .toList();
+        var outcome = new CompletableFuture<WriteOutcome>();
+        GatewayNode node = gateway.node();
+        gateway.run().execute(() -> node.records().write(new WriteRequest(topic.name(), entries, timeoutMillis), result -> {
+            List<WriteOutcome> outcomes = result instanceof Result.Failed<List<WriteOutcome>> failed
+                    ? Collections.nCopies(values.size(), new WriteOutcome.NotWritten(index, failed.problem()))
+                    : result.orThrow();
+            world.note(gateway.name, () -> values + " to " + topic.label(index) + ": " + outcomes.get(0));
+            for (int i = 0; i < values.size(); i++) {
+                record(partition, values.get(i), outcomes.get(i));
+            }
+            if (!outcome.complete(outcomes.get(0))) {
+                throw new AssertionError(values + " got two outcomes");
+            }
+        }));
+        return outcome;
+    }
+
+    CompletableFuture<Result<Page>> read(Topic topic, int index, Place from, long waitMillis, long timeoutMillis) {
+        var page = new CompletableFuture<Result<Page>>();
+        String partition = topic.partitionId(index).toString();
+        GatewayNode node = gateway.node();
+        ByteBudget.Reservation memory = gateway.budget().open();
+        gateway.run().execute(() -> {
+            History.Read read = history.beginRead(gateway.name, partition);
+            var request = new ReadRequest(topic.name(), index, from, 500, 1 << 20, waitMillis, timeoutMillis);
+            node.records().read(request, memory, result -> {
+                memory.close();
+                result.match(found -> read.returned(found.fromOffset(), values(found), found.endOffset()), problem -> {
+                    world.count("reads refused as " + problem.code().code());
+                    if (problem.code() == ErrorCode.OFFSET_OUT_OF_RANGE && from instanceof Place.At at) {
+                        read.outOfRange(at.offset());
+                    }
+                });
+                page.complete(result);
+            });
+        });
+        return page;
+    }
+
+    /** Runs one of the gateway's calls on its thread. */
+    <T> CompletableFuture<Result<T>> call(BiConsumer<GatewayNode, Consumer<Result<T>>> call) {
+        var result = new CompletableFuture<Result<T>>();
+        GatewayNode node = gateway.node();
+        gateway.run().execute(() -> call.accept(node, result::complete));
+        return result;
+    }
+
+    static List<String> values(Page page) {
+        List<String> values = new ArrayList<>();
+        page.records().forEachRemaining(record -> values.add(ReplicaAudit.text(record)));
+        return values;
+    }
+
+    private void record(String partition, String value, WriteOutcome outcome) {
+        if (outcome instanceof WriteOutcome.Written written) {
+            world.count("records written");
+            history.acknowledged(gateway.name, partition, written.offset(), value);
+        } else if (outcome instanceof WriteOutcome.NotWritten) {
+            world.count("records not written");
+            history.refused(value);
+        } else {
+            world.count("records of unknown outcome");
+        }
+    }
+}

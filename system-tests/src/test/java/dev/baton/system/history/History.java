@@ -42,9 +42,21 @@ public final class History {
         require(partition.equals(sentTo.get(value)), "%s shows %s at %s, where nobody sent it", witness, value, place);
         require(!notWritten.contains(value), "%s shows %s at %s, but it was called not_written", witness, value, place);
         Place first = places.putIfAbsent(value, place);
-        require(first == null || first.equals(place), "%s shows %s at %s, but it is at %s", witness, value, place, first);
+        require(
+                first == null || first.equals(place),
+                "%s shows %s at %s, but it is at %s",
+                witness,
+                value,
+                place,
+                first);
         String former = log(partition).putIfAbsent(offset, value);
-        require(former == null || former.equals(value), "%s shows %s at %s, where %s was", witness, value, place, former);
+        require(
+                former == null || former.equals(value),
+                "%s shows %s at %s, where %s was",
+                witness,
+                value,
+                place,
+                former);
     }
 
     /** The offset after the last record that any witness has taken for committed. */
@@ -69,7 +81,12 @@ public final class History {
             seen(partition, startOffset + i, values.get(i), "the final read");
         }
         long end = startOffset + values.size();
-        require(end >= committedEnd(partition), "%s ends at %s, but reached %s", partition, end, committedEnd(partition));
+        require(
+                end >= committedEnd(partition),
+                "%s ends at %s, but reached %s",
+                partition,
+                end,
+                committedEnd(partition));
     }
 
     private TreeMap<Long, String> log(String partition) {
@@ -102,15 +119,30 @@ public final class History {
             for (int i = 0; i < values.size(); i++) {
                 seen(partition, from + i, values.get(i), "a read through " + gateway);
             }
-            require(from >= owedEnd || !values.isEmpty(),
-                    "%s acknowledged %s up to %s, and then found nothing at %s", gateway, partition, owedEnd, from);
-            require(endOffset == null || endOffset >= owedEnd,
-                    "%s acknowledged %s up to %s, and then said that it ends at %s", gateway, partition, owedEnd, endOffset);
+            require(
+                    from >= owedEnd || !values.isEmpty(),
+                    "%s acknowledged %s up to %s, and then found nothing at %s",
+                    gateway,
+                    partition,
+                    owedEnd,
+                    from);
+            require(
+                    endOffset == null || endOffset >= owedEnd,
+                    "%s acknowledged %s up to %s, and then said that it ends at %s",
+                    gateway,
+                    partition,
+                    owedEnd,
+                    endOffset);
         }
 
         public void outOfRange(long from) {
-            require(from > committedEnd, "%s called offset %s of %s out of range, although it reached %s",
-                    gateway, from, partition, committedEnd);
+            require(
+                    from > committedEnd,
+                    "%s called offset %s of %s out of range, although it reached %s",
+                    gateway,
+                    from,
+                    partition,
+                    committedEnd);
         }
     }
 }

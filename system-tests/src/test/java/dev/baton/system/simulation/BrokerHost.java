@@ -2,17 +2,17 @@ package dev.baton.system.simulation;
 
 import dev.baton.broker.BrokerNode;
 import dev.baton.broker.disk.DiskFile;
-import java.time.Duration;
+import dev.baton.broker.disk.MemoryDisk;
+import dev.baton.broker.log.LogStore;
+import dev.baton.broker.membership.Identity;
+import dev.baton.protocol.metadata.PartitionId;
 import dev.baton.protocol.runtime.Environment;
 import dev.baton.system.history.History;
 import java.io.IOException;
-import dev.baton.broker.membership.Identity;
-import java.util.List;
-import dev.baton.broker.log.LogStore;
-import dev.baton.broker.disk.MemoryDisk;
-import dev.baton.protocol.metadata.PartitionId;
-import java.nio.charset.StandardCharsets;
 import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.List;
 
 /** Runs the production {@link BrokerNode}, and the real log code, on a simulated disk. */
 final class BrokerHost extends Host {
@@ -25,7 +25,8 @@ final class BrokerHost extends Host {
     private ReplicaAudit audit;
     private boolean mayBeRotten;
 
-    BrokerHost(int id, String rack, World world, SimulatedNetwork network, List<String> controllerUrls, History history) {
+    BrokerHost(
+            int id, String rack, World world, SimulatedNetwork network, List<String> controllerUrls, History history) {
         super("broker-" + id, world, network);
         this.id = id;
         this.controllerUrls = controllerUrls;
@@ -120,14 +121,20 @@ final class BrokerHost extends Host {
     /** The paths of the files in a folder, in the order of their names. */
     List<String> files(String folder) {
         try {
-            return disk.exists(folder) ? disk.list(folder).stream().map(file -> folder + "/" + file).toList() : List.of();
+            return disk.exists(folder)
+                    ? disk.list(folder).stream()
+                            .map(file -> folder + "/" + file)
+                            .toList()
+                    : List.of();
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
         }
     }
 
     List<String> segments(PartitionId partition) {
-        return files(partition.toString()).stream().filter(path -> path.endsWith(".log")).toList();
+        return files(partition.toString()).stream()
+                .filter(path -> path.endsWith(".log"))
+                .toList();
     }
 
     byte[] read(String path) {

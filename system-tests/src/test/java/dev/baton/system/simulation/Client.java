@@ -1,25 +1,26 @@
 package dev.baton.system.simulation;
 
-import java.util.ArrayList;
-import java.util.function.BiConsumer;
-import dev.baton.protocol.runtime.ByteBudget;
-import java.nio.ByteBuffer;
-import java.util.Collections;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
-import dev.baton.protocol.error.ErrorCode;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.baton.gateway.GatewayNode;
-import dev.baton.system.history.History;
-import java.util.List;
-import dev.baton.support.records.Page;
-import dev.baton.protocol.message.Place;
-import dev.baton.support.records.ReadRequest;
 import dev.baton.protocol.batch.RecordData;
+import dev.baton.protocol.error.ErrorCode;
 import dev.baton.protocol.error.Result;
+import dev.baton.protocol.message.Place;
 import dev.baton.protocol.metadata.Topic;
+import dev.baton.protocol.runtime.ByteBudget;
+import dev.baton.support.records.Page;
+import dev.baton.support.records.ReadRequest;
 import dev.baton.support.records.WriteOutcome;
 import dev.baton.support.records.WriteRequest;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import dev.baton.system.history.History;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 
 /** Uses one gateway as the HTTP routes do, and tells the history all that it is told. */
 final class Client {
@@ -42,23 +43,29 @@ final class Client {
         String partition = topic.partitionId(index).toString();
         values.forEach(value -> history.sent(partition, value));
         List<WriteRequest.Entry> entries = values.stream()
-                .map(value -> new WriteRequest.Entry(index, new RecordData(
-                        gateway.run().wallClockMillis(), null, ByteBuffer.wrap(value.getBytes(UTF_8)), List.of())))
+                .map(value -> new WriteRequest.Entry(
+                        index,
+                        new RecordData(
+                                gateway.run().wallClockMillis(),
+                                null,
+                                ByteBuffer.wrap(value.getBytes(UTF_8)),
+                                List.of())))
                 .toList();
         var outcome = new CompletableFuture<WriteOutcome>();
         GatewayNode node = gateway.node();
-        gateway.run().execute(() -> node.records().write(new WriteRequest(topic.name(), entries, timeoutMillis), result -> {
-            List<WriteOutcome> outcomes = result instanceof Result.Failed<List<WriteOutcome>> failed
-                    ? Collections.nCopies(values.size(), new WriteOutcome.NotWritten(index, failed.problem()))
-                    : result.orThrow();
-            world.note(gateway.name, () -> values + " to " + topic.label(index) + ": " + outcomes.get(0));
-            for (int i = 0; i < values.size(); i++) {
-                record(partition, values.get(i), outcomes.get(i));
-            }
-            if (!outcome.complete(outcomes.get(0))) {
-                throw new AssertionError(values + " got two outcomes");
-            }
-        }));
+        gateway.run()
+                .execute(() -> node.records().write(new WriteRequest(topic.name(), entries, timeoutMillis), result -> {
+                    List<WriteOutcome> outcomes = result instanceof Result.Failed<List<WriteOutcome>> failed
+                            ? Collections.nCopies(values.size(), new WriteOutcome.NotWritten(index, failed.problem()))
+                            : result.orThrow();
+                    world.note(gateway.name, () -> values + " to " + topic.label(index) + ": " + outcomes.get(0));
+                    for (int i = 0; i < values.size(); i++) {
+                        record(partition, values.get(i), outcomes.get(i));
+                    }
+                    if (!outcome.complete(outcomes.get(0))) {
+                        throw new AssertionError(values + " got two outcomes");
+                    }
+                }));
         return outcome;
     }
 

@@ -1,14 +1,14 @@
 package dev.baton.system.simulation;
 
+import dev.baton.gateway.GatewayNode;
+import dev.baton.gateway.routing.Resilience;
+import dev.baton.protocol.error.Result;
+import dev.baton.protocol.message.Lane;
 import dev.baton.protocol.metadata.Broker;
 import dev.baton.protocol.runtime.ByteBudget;
 import dev.baton.protocol.runtime.Environment;
-import dev.baton.gateway.GatewayNode;
 import dev.baton.system.history.History;
-import dev.baton.protocol.message.Lane;
 import java.util.List;
-import dev.baton.gateway.routing.Resilience;
-import dev.baton.protocol.error.Result;
 
 /** Runs the production {@link GatewayNode}. */
 final class GatewayHost extends Host {

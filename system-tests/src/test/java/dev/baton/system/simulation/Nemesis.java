@@ -1,12 +1,11 @@
 package dev.baton.system.simulation;
 
 import dev.baton.protocol.metadata.Partition;
-
-import java.util.ArrayList;
-import java.util.function.Consumer;
-import java.util.List;
 import dev.baton.protocol.metadata.PartitionId;
 import dev.baton.protocol.metadata.Topic;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
 
 /** Strikes a cluster at random. Each seed uses its own subset of the faults, so that no common one masks a rare one. */
 final class Nemesis {
@@ -29,7 +28,9 @@ final class Nemesis {
                 () -> bounce(victim(), BrokerHost::stop),
                 () -> bounce(anyHost(), Host::kill),
                 () -> cluster.brokers.forEach(broker -> bounce(broker, Host::losePower)),
-                () -> cluster.brokers.stream().filter(any -> world.chance(0.6)).forEach(broker -> bounce(broker, Host::kill)),
+                () -> cluster.brokers.stream()
+                        .filter(any -> world.chance(0.6))
+                        .forEach(broker -> bounce(broker, Host::kill)),
                 () -> freeze(victim()),
                 () -> freeze(anyHost()),
                 this::cutOneWay,
@@ -109,7 +110,9 @@ final class Nemesis {
 
     private void isolate() {
         Host lonely = world.chance(0.7) ? victim() : anyHost();
-        cluster.hosts().stream().filter(other -> world.chance(0.7)).forEach(other -> cluster.network.separate(lonely, other));
+        cluster.hosts().stream()
+                .filter(other -> world.chance(0.7))
+                .forEach(other -> cluster.network.separate(lonely, other));
         later(cluster.network::heal);
     }
 

@@ -1,20 +1,20 @@
 package dev.baton.system.simulation;
 
-import dev.baton.protocol.message.BrokerCall.Append;
 import dev.baton.protocol.batch.BatchHeader;
-import java.nio.ByteBuffer;
+import dev.baton.protocol.batch.ProducerStamp;
+import dev.baton.protocol.error.Result;
+import dev.baton.protocol.message.BrokerCall.Append;
+import dev.baton.protocol.message.BrokerCall.Synced;
 import dev.baton.protocol.message.Call;
-import java.util.HashMap;
-import java.util.Map;
+import dev.baton.protocol.message.ControllerCall.Register;
+import dev.baton.protocol.message.SyncOrder;
 import dev.baton.protocol.metadata.Metadata;
 import dev.baton.protocol.metadata.Partition;
 import dev.baton.protocol.metadata.PartitionId;
-import dev.baton.protocol.batch.ProducerStamp;
-import dev.baton.protocol.message.ControllerCall.Register;
-import dev.baton.protocol.error.Result;
-import dev.baton.protocol.message.SyncOrder;
-import dev.baton.protocol.message.BrokerCall.Synced;
 import dev.baton.protocol.metadata.Topic;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.Map;
 
 /** Watches the messages and the metadata: it checks the rules about leaders, and counts the rare paths. */
 final class Observer implements SimulatedNetwork.Tap {
@@ -69,21 +69,29 @@ final class Observer implements SimulatedNetwork.Tap {
         countIf(elected && !old.doubts().isEmpty() && !old.isr().contains(row.leader()), "elections with a doubter");
         countIf(row.leader() == null && old.leader() != null, "partitions gone offline");
         countIf(row.failed().size() > old.failed().size(), "replicas failed by their disk");
-        countIf(row.isr().equals(old.isr()) && row.leaderEpoch() == old.leaderEpoch() && row.eligible().equals(old.eligible())
-                && row.failed().equals(old.failed()) && row.doubts().equals(old.doubts()), "ISR proposals refused");
+        countIf(
+                row.isr().equals(old.isr())
+                        && row.leaderEpoch() == old.leaderEpoch()
+                        && row.eligible().equals(old.eligible())
+                        && row.failed().equals(old.failed())
+                        && row.doubts().equals(old.doubts()),
+                "ISR proposals refused");
     }
 
     private void appended(Run server, Append append, Result<?> result) {
-        boolean taken = !(result instanceof Result.Failed<?> failed) || failed.problem().code().mayHaveTakenEffect();
+        boolean taken = !(result instanceof Result.Failed<?> failed)
+                || failed.problem().code().mayHaveTakenEffect();
         ProducerStamp stamp = BatchHeader.peek(ByteBuffer.wrap(append.batch())).stamp();
         Integer firstEpoch = taken && stamp != null ? firstAnswered.putIfAbsent(stamp, append.leaderEpoch()) : null;
         if (result instanceof Result.Ok) {
             countIf(firstEpoch != null, "resent batches acknowledged");
-            countIf(firstEpoch != null && firstEpoch != append.leaderEpoch(), "resent batches acknowledged by a later leader");
+            countIf(
+                    firstEpoch != null && firstEpoch != append.leaderEpoch(),
+                    "resent batches acknowledged by a later leader");
             Run first = acknowledgers.putIfAbsent(new Reign(append.partition(), append.leaderEpoch()), server);
             if (first != null && !first.equals(server)) {
-                throw new AssertionError("runs of " + first.host.name + " and " + server.host.name + " both acknowledged "
-                        + append.partition() + " in epoch " + append.leaderEpoch());
+                throw new AssertionError("runs of " + first.host.name + " and " + server.host.name
+                        + " both acknowledged " + append.partition() + " in epoch " + append.leaderEpoch());
             }
         }
     }

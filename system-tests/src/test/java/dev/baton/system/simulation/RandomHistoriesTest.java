@@ -1,9 +1,10 @@
 package dev.baton.system.simulation;
 
-import java.util.SortedMap;
-import org.junit.jupiter.api.Test;
-import java.util.TreeMap;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.SortedMap;
+import java.util.TreeMap;
+import org.junit.jupiter.api.Test;
 
 /** Runs {@code -Dseeds=1000} histories from {@code -Dseed=0} on, and reports how often each rare path was taken. */
 class RandomHistoriesTest {
@@ -23,19 +24,20 @@ class RandomHistoriesTest {
         System.out.printf("%,d histories from seed %d:%n", SEEDS, FIRST_SEED);
         counts.forEach((what, count) -> System.out.printf("%,12d %s%n", count, what));
         if (SEEDS >= ENOUGH_FOR_EVERY_PATH) {
-            assertThat(counts).containsKeys(
-                    "records written",
-                    "records not written",
-                    "records of unknown outcome",
-                    "resent batches acknowledged by a later leader",
-                    "followers told to truncate",
-                    "followers restarted at their leader's start",
-                    "leaders elected from outside the ISR",
-                    "elections with a doubter",
-                    "registrations with a lost or short log",
-                    "replicas failed by their disk",
-                    "ISR proposals refused",
-                    "commits left in doubt");
+            assertThat(counts)
+                    .containsKeys(
+                            "records written",
+                            "records not written",
+                            "records of unknown outcome",
+                            "resent batches acknowledged by a later leader",
+                            "followers told to truncate",
+                            "followers restarted at their leader's start",
+                            "leaders elected from outside the ISR",
+                            "elections with a doubter",
+                            "registrations with a lost or short log",
+                            "replicas failed by their disk",
+                            "ISR proposals refused",
+                            "commits left in doubt");
         }
     }
 

@@ -1,12 +1,13 @@
 package dev.baton.system.simulation;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.baton.protocol.metadata.Topic;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Predicate;
 import java.util.SortedMap;
-import dev.baton.protocol.metadata.Topic;
 import java.util.TreeMap;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.util.function.Predicate;
 
 /** One seed's history: a random cluster under random faults, which must be whole once they end. */
 final class RandomHistory {
@@ -22,7 +23,8 @@ final class RandomHistory {
         try {
             return run(seed, Trace.OFF);
         } catch (AssertionError | RuntimeException failure) {
-            throw new AssertionError("Seed " + seed + " failed: " + failure.getMessage() + "\n" + traceOf(seed), failure);
+            throw new AssertionError(
+                    "Seed " + seed + " failed: " + failure.getMessage() + "\n" + traceOf(seed), failure);
         }
     }
 
@@ -45,7 +47,8 @@ final class RandomHistory {
         var cluster = new SimulatedCluster(world, layout, world.chance(0.05));
         Topic topic = cluster.create(TOPIC, world.random.nextInt(1, 3), factor, config(world, factor));
         world.note("test", () -> layout + ", factor " + factor + ", " + topic.config());
-        var workload = new Workload(cluster, topic, world.pick(List.of(60, 150, 400)), List.of(30L, 1_000L, 5_000L, 30_000L));
+        var workload =
+                new Workload(cluster, topic, world.pick(List.of(60, 150, 400)), List.of(30L, 1_000L, 5_000L, 30_000L));
         var nemesis = new Nemesis(cluster, topic, workload);
         nemesis.rageFor(world.random.nextInt(3_000, 14_000));
         workload.stop();
@@ -75,11 +78,14 @@ final class RandomHistory {
     /** Heals everything, and restarts the brokers that an operator would: those that stopped or lost a replica. */
     private static void recover(SimulatedCluster cluster) {
         cluster.heal();
-        Predicate<BrokerHost> fit = broker -> cluster.isLive(broker) && broker.node().replicas().failures().isEmpty();
+        Predicate<BrokerHost> fit = broker ->
+                cluster.isLive(broker) && broker.node().replicas().failures().isEmpty();
         for (int calmChecks = 0, checks = 0; calmChecks < 3; checks++) {
             cluster.runFor(400);
             calmChecks = cluster.brokers.stream().allMatch(fit) ? calmChecks + 1 : 0;
-            assertThat(checks).as("checks before every broker is live and sound").isLessThan(100);
+            assertThat(checks)
+                    .as("checks before every broker is live and sound")
+                    .isLessThan(100);
             for (BrokerHost broker : cluster.brokers) {
                 if (!broker.isUp() || !broker.node().replicas().failures().isEmpty()) {
                     broker.kill();
@@ -90,6 +96,7 @@ final class RandomHistory {
     }
 
     private static boolean lostEveryRight(SimulatedCluster cluster) {
-        return cluster.topic(TOPIC).partitions().stream().anyMatch(row -> row.leader() == null && row.eligible().isEmpty());
+        return cluster.topic(TOPIC).partitions().stream()
+                .anyMatch(row -> row.leader() == null && row.eligible().isEmpty());
     }
 }

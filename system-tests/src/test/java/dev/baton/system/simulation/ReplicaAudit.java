@@ -1,17 +1,18 @@
 package dev.baton.system.simulation;
 
-import dev.baton.protocol.batch.BatchHeader;
-import java.nio.ByteBuffer;
-import dev.baton.system.history.History;
-import java.util.IdentityHashMap;
-import java.util.List;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.baton.broker.log.LogStore;
-import java.util.Map;
-import dev.baton.protocol.metadata.PartitionId;
 import dev.baton.broker.log.PartitionLog;
+import dev.baton.protocol.batch.BatchHeader;
 import dev.baton.protocol.batch.RecordBatch;
 import dev.baton.protocol.batch.StoredRecord;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import dev.baton.protocol.metadata.PartitionId;
+import dev.baton.system.history.History;
+import java.nio.ByteBuffer;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
 
 /**
  * After every step of a broker, reads from its files whatever its high watermarks have newly passed, and shows it to the
@@ -59,8 +60,10 @@ final class ReplicaAudit {
                 if (header.endOffset() <= from) {
                     in.position(in.position() + header.sizeBytes());
                 } else {
-                    RecordBatch.read(in).records().forEach(record ->
-                            history.seen(partition.toString(), record.offset(), text(record), host.name + "'s disk"));
+                    RecordBatch.read(in)
+                            .records()
+                            .forEach(record -> history.seen(
+                                    partition.toString(), record.offset(), text(record), host.name + "'s disk"));
                 }
             }
             int name = path.lastIndexOf('/') + 1;

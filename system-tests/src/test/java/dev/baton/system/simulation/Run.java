@@ -1,10 +1,10 @@
 package dev.baton.system.simulation;
 
-import java.util.ArrayDeque;
 import dev.baton.protocol.runtime.Cancellable;
-import java.util.Deque;
 import dev.baton.protocol.runtime.Routes;
 import dev.baton.protocol.runtime.Scheduler;
+import java.util.ArrayDeque;
+import java.util.Deque;
 
 /** One run of a node's process: its thread and its clocks. Once it has ended, nothing that it scheduled happens. */
 final class Run implements Scheduler {

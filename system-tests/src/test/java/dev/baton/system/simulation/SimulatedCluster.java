@@ -1,26 +1,26 @@
 package dev.baton.system.simulation;
 
-import java.util.ArrayList;
-import java.util.function.BooleanSupplier;
-import java.util.concurrent.CompletableFuture;
+import dev.baton.broker.membership.Membership;
 import dev.baton.controller.ControllerSettings;
-import java.time.Duration;
-import dev.baton.system.history.History;
+import dev.baton.gateway.admin.TopicAdmin;
+import dev.baton.gateway.admin.Verifier;
+import dev.baton.protocol.message.Place;
 import dev.baton.protocol.metadata.Id;
-import java.util.stream.IntStream;
+import dev.baton.protocol.metadata.Partition;
+import dev.baton.protocol.metadata.Topic;
+import dev.baton.support.records.Page;
+import dev.baton.support.records.WriteOutcome;
+import dev.baton.system.history.History;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import dev.baton.broker.membership.Membership;
-import dev.baton.support.records.Page;
-import dev.baton.protocol.metadata.Partition;
-import dev.baton.protocol.message.Place;
 import java.util.SortedMap;
-import java.util.stream.Stream;
-import dev.baton.protocol.metadata.Topic;
-import dev.baton.gateway.admin.TopicAdmin;
 import java.util.TreeMap;
-import dev.baton.gateway.admin.Verifier;
-import dev.baton.support.records.WriteOutcome;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** The production cores of a whole cluster in one thread, and the words in which tests tell their stories. */
 final class SimulatedCluster {
@@ -54,7 +54,9 @@ final class SimulatedCluster {
             controllers.add(new ControllerHost(world, network, quorum, settings));
         }
         for (int id = 1; id <= layout.brokers(); id++) {
-            String rack = layout.racks().isEmpty() ? null : layout.racks().get((id - 1) % layout.racks().size());
+            String rack = layout.racks().isEmpty()
+                    ? null
+                    : layout.racks().get((id - 1) % layout.racks().size());
             brokers.add(new BrokerHost(id, rack, world, network, controllerUrls, history));
         }
         for (int id = 1; id <= layout.gateways(); id++) {
@@ -65,7 +67,8 @@ final class SimulatedCluster {
     }
 
     List<Host> hosts() {
-        return Stream.of(controllers.stream(), brokers.stream(), clients.stream().map(Client::gateway))
+        return Stream.of(
+                        controllers.stream(), brokers.stream(), clients.stream().map(Client::gateway))
                 .<Host>flatMap(some -> some)
                 .toList();
     }
@@ -96,7 +99,8 @@ final class SimulatedCluster {
 
     void await(String what, BooleanSupplier condition) {
         if (!world.runUntil(condition, PATIENCE_MILLIS)) {
-            throw new AssertionError("never happened: " + what + ", with " + quorum.metadata().topics().values());
+            throw new AssertionError("never happened: " + what + ", with "
+                    + quorum.metadata().topics().values());
         }
     }
 
@@ -114,12 +118,16 @@ final class SimulatedCluster {
 
     Topic create(String name, int partitions, int factor, Map<String, Long> config) {
         var spec = new TopicAdmin.Spec(partitions, factor, config);
-        await(client(1).<TopicAdmin.Creation>call((node, then) -> node.topics().create(name, spec, TIMEOUT_MILLIS, then))).orThrow();
+        await(client(1)
+                        .<TopicAdmin.Creation>call(
+                                (node, then) -> node.topics().create(name, spec, TIMEOUT_MILLIS, then)))
+                .orThrow();
         return topic(name);
     }
 
     void delete(String name) {
-        await(client(1).<Id>call((node, then) -> node.topics().delete(name, TIMEOUT_MILLIS, then))).orThrow();
+        await(client(1).<Id>call((node, then) -> node.topics().delete(name, TIMEOUT_MILLIS, then)))
+                .orThrow();
     }
 
     CompletableFuture<WriteOutcome> send(String topic, int index, String value) {
@@ -137,11 +145,13 @@ final class SimulatedCluster {
 
     /** Reads a partition from its start to its end, and has the history check that nothing is missing. */
     List<String> readAll(String topic, int index) {
-        Page first = await(client(1).read(topic(topic), index, new Place.Earliest(), 0, TIMEOUT_MILLIS)).orThrow();
+        Page first = await(client(1).read(topic(topic), index, new Place.Earliest(), 0, TIMEOUT_MILLIS))
+                .orThrow();
         List<String> values = new ArrayList<>();
         for (Page page = first; page.nextOffset() > page.fromOffset(); ) {
             values.addAll(Client.values(page));
-            page = await(client(1).read(topic(topic), index, new Place.At(page.nextOffset()), 0, TIMEOUT_MILLIS)).orThrow();
+            page = await(client(1).read(topic(topic), index, new Place.At(page.nextOffset()), 0, TIMEOUT_MILLIS))
+                    .orThrow();
         }
         history.finalLog(topic(topic).partitionId(index).toString(), first.fromOffset(), values);
         return values;
@@ -162,7 +172,9 @@ final class SimulatedCluster {
     /** Demands a leader and a full ISR for every partition, all that was ever seen readable once, and equal replicas. */
     void assertWhole() {
         for (String name : List.copyOf(quorum.metadata().topicIds().keySet())) {
-            await(name + " has full ISRs", () -> topic(name).partitions().stream().noneMatch(Partition::underReplicated));
+            await(
+                    name + " has full ISRs",
+                    () -> topic(name).partitions().stream().noneMatch(Partition::underReplicated));
             for (int index = 0; index < topic(name).partitions().size(); index++) {
                 // A write proves progress, and lifts the watermark over whatever a former leader left undecided.
                 produce(name, index, "probe-" + world.nowMillis() + "-" + name + "-" + index);
@@ -175,8 +187,10 @@ final class SimulatedCluster {
     private void awaitIdentical(String name) {
         long giveUpMillis = world.nowMillis() + PATIENCE_MILLIS;
         while (true) {
-            Verifier.Verdict verdict =
-                    await(client(1).<Verifier.Verdict>call((node, then) -> node.verifier().verify(name, TIMEOUT_MILLIS, then))).orThrow();
+            Verifier.Verdict verdict = await(client(1)
+                            .<Verifier.Verdict>call(
+                                    (node, then) -> node.verifier().verify(name, TIMEOUT_MILLIS, then)))
+                    .orThrow();
             if (verdict.identical()) {
                 return;
             }

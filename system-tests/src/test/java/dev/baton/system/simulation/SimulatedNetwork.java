@@ -1,21 +1,21 @@
 package dev.baton.system.simulation;
 
-import dev.baton.protocol.message.BrokerCall.Append;
-import java.util.ArrayList;
-import dev.baton.protocol.message.Call;
-import dev.baton.protocol.runtime.Cancellable;
-import java.util.function.Consumer;
 import dev.baton.protocol.error.ErrorCode;
+import dev.baton.protocol.error.Result;
+import dev.baton.protocol.message.BrokerCall.Append;
+import dev.baton.protocol.message.Call;
+import dev.baton.protocol.message.Wire;
+import dev.baton.protocol.runtime.Cancellable;
+import dev.baton.protocol.runtime.Network;
+import dev.baton.protocol.runtime.Responder;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import dev.baton.protocol.runtime.Network;
-import dev.baton.protocol.runtime.Responder;
-import dev.baton.protocol.error.Result;
 import java.util.Set;
-import dev.baton.protocol.message.Wire;
+import java.util.function.Consumer;
 
 /** Carries calls between hosts: late, out of order, twice or never, and not at all across a cut. */
 final class SimulatedNetwork {
@@ -130,8 +130,12 @@ final class SimulatedNetwork {
     }
 
     private void transmit(Host from, Host to, Runnable arrival) {
-        if (from.isPowered() && (cuts.isEmpty() || !cuts.contains(new Link(from, to))) && !world.chance(weather.loss())) {
-            long millis = world.chance(weather.delay()) ? (long) Math.pow(2, world.random.nextDouble(12)) : world.random.nextInt(1, 4);
+        if (from.isPowered()
+                && (cuts.isEmpty() || !cuts.contains(new Link(from, to)))
+                && !world.chance(weather.loss())) {
+            long millis = world.chance(weather.delay())
+                    ? (long) Math.pow(2, world.random.nextDouble(12))
+                    : world.random.nextInt(1, 4);
             world.after(millis, arrival);
         }
     }
@@ -143,7 +147,8 @@ final class SimulatedNetwork {
         }
         // A leader writes the offset into the batch.
         return call instanceof Append append
-                ? (Call<R>) new Append(append.partition(), append.leaderEpoch(), append.batch().clone())
+                ? (Call<R>) new Append(
+                        append.partition(), append.leaderEpoch(), append.batch().clone())
                 : call;
     }
 
@@ -209,7 +214,9 @@ final class SimulatedNetwork {
             caller.execute(() -> {
                 if (!over) {
                     cancel();
-                    then.accept(ErrorCode.CONNECTION_LOST.because("connection reset").result());
+                    then.accept(ErrorCode.CONNECTION_LOST
+                            .because("connection reset")
+                            .result());
                 }
             });
         }
@@ -230,18 +237,24 @@ final class SimulatedNetwork {
                 perhapsDuplicate();
             }
             if (!silencing.matches(caller.host, target, call)) {
-                sendBack(serializes ? result.map(reply -> Wire.decode(Wire.encode(reply), Wire.replyType(call))) : result);
+                sendBack(
+                        serializes
+                                ? result.map(reply -> Wire.decode(Wire.encode(reply), Wire.replyType(call)))
+                                : result);
             }
         }
 
         private void sendBack(Result<R> result) {
             if (!over) {
-                transmit(target, caller.host, () -> caller.execute(() -> {
-                    if (!over) {
-                        finish();
-                        then.accept(result);
-                    }
-                }));
+                transmit(
+                        target,
+                        caller.host,
+                        () -> caller.execute(() -> {
+                            if (!over) {
+                                finish();
+                                then.accept(result);
+                            }
+                        }));
             }
         }
 

@@ -1,15 +1,15 @@
 package dev.baton.system.simulation;
 
-import java.util.ArrayList;
-import java.util.function.BiConsumer;
-import java.util.function.Consumer;
-import dev.baton.protocol.metadata.Delta;
-import java.util.List;
 import dev.baton.controller.commit.LogListener;
-import dev.baton.protocol.metadata.Metadata;
 import dev.baton.controller.commit.MetadataLog;
+import dev.baton.protocol.metadata.Delta;
+import dev.baton.protocol.metadata.Metadata;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 
 /** Stands in for Raft: one ordered log whose leader can change, that can stall, and that can leave a commit in doubt. */
 final class SimulatedQuorum {
@@ -82,7 +82,10 @@ final class SimulatedQuorum {
 
     private boolean hasMajority(ControllerHost host) {
         return host.isAwake()
-                && members.stream().filter(peer -> peer.isAwake() && network.connects(host, peer)).count() > members.size() / 2;
+                && members.stream()
+                                .filter(peer -> peer.isAwake() && network.connects(host, peer))
+                                .count()
+                        > members.size() / 2;
     }
 
     private void supervise() {
@@ -91,7 +94,8 @@ final class SimulatedQuorum {
             electionDueMillis = world.nowMillis() + world.random.nextInt(600, 1_200);
         } else if (world.nowMillis() >= electionDueMillis) {
             depose();
-            List<ControllerHost> candidates = members.stream().filter(this::hasMajority).toList();
+            List<ControllerHost> candidates =
+                    members.stream().filter(this::hasMajority).toList();
             if (!candidates.isEmpty()) {
                 elect(world.pick(candidates).member());
             }

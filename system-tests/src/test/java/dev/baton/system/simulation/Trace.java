@@ -1,11 +1,10 @@
 package dev.baton.system.simulation;
 
-import org.slf4j.LoggerFactory;
-import java.util.function.Supplier;
-
 import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.AppenderBase;
+import java.util.function.Supplier;
+import org.slf4j.LoggerFactory;
 
 /** A readable account of one run: faults, client outcomes and the nodes' own log lines, in simulated time. */
 final class Trace implements AutoCloseable {

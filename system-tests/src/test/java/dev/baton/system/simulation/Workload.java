@@ -1,15 +1,16 @@
 package dev.baton.system.simulation;
 
-import java.util.ArrayList;
-import java.util.concurrent.CompletableFuture;
-import java.util.List;
-import dev.baton.support.records.Page;
-import dev.baton.protocol.message.Place;
-import dev.baton.protocol.error.Result;
-import java.util.stream.Stream;
-import dev.baton.protocol.metadata.Topic;
-import dev.baton.support.records.WriteOutcome;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.baton.protocol.error.Result;
+import dev.baton.protocol.message.Place;
+import dev.baton.protocol.metadata.Topic;
+import dev.baton.support.records.Page;
+import dev.baton.support.records.WriteOutcome;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 
 /** Writers and readers on every gateway, at random moments and with random timeouts. */
 final class Workload {
@@ -41,7 +42,9 @@ final class Workload {
     void writeNow() {
         Client client = world.pick(cluster.clients);
         if (!stopped && client.gateway().isUp()) {
-            List<String> batch = Stream.generate(() -> topic.name() + "#" + values++ + ";").limit(world.random.nextInt(1, 4)).toList();
+            List<String> batch = Stream.generate(() -> topic.name() + "#" + values++ + ";")
+                    .limit(world.random.nextInt(1, 4))
+                    .toList();
             writes.add(client.write(topic, anyPartition(), batch, world.pick(timeoutsMillis)));
         }
     }
@@ -53,8 +56,12 @@ final class Workload {
     /** Stops, waits for every answer, and insists that each was a success. */
     void stopWithoutFailures() {
         stop();
-        assertThat(writes).isNotEmpty().allSatisfy(write -> assertThat(cluster.await(write)).isInstanceOf(WriteOutcome.Written.class));
-        assertThat(reads).isNotEmpty().allSatisfy(read -> assertThat(cluster.await(read)).isInstanceOf(Result.Ok.class));
+        assertThat(writes)
+                .isNotEmpty()
+                .allSatisfy(write -> assertThat(cluster.await(write)).isInstanceOf(WriteOutcome.Written.class));
+        assertThat(reads)
+                .isNotEmpty()
+                .allSatisfy(read -> assertThat(cluster.await(read)).isInstanceOf(Result.Ok.class));
     }
 
     private void next() {
@@ -77,7 +84,9 @@ final class Workload {
             int index = anyPartition();
             long end = cluster.history.committedEnd(topic.partitionId(index).toString());
             long offset = Math.max(0, end + world.random.nextInt(-4, timeoutsMillis.size() > 1 ? 2 : 1));
-            Place from = world.chance(0.8) ? new Place.At(offset) : world.pick(List.of(new Place.Earliest(), new Place.Last(2)));
+            Place from = world.chance(0.8)
+                    ? new Place.At(offset)
+                    : world.pick(List.of(new Place.Earliest(), new Place.Last(2)));
             reads.add(client.read(topic, index, from, world.chance(0.5) ? 0 : 500, world.pick(timeoutsMillis)));
         }
     }

@@ -1,13 +1,13 @@
 package dev.baton.system.simulation;
 
-import java.util.function.BooleanSupplier;
 import dev.baton.protocol.runtime.Cancellable;
 import java.util.List;
 import java.util.PriorityQueue;
 import java.util.SortedMap;
 import java.util.SplittableRandom;
-import java.util.function.Supplier;
 import java.util.TreeMap;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 
 /** The simulated time, the events that wait for it, and the one source of randomness. */
 final class World {
@@ -29,7 +29,9 @@ final class World {
 
         @Override
         public int compareTo(Event other) {
-            return atMillis != other.atMillis ? Long.compare(atMillis, other.atMillis) : Long.compare(order, other.order);
+            return atMillis != other.atMillis
+                    ? Long.compare(atMillis, other.atMillis)
+                    : Long.compare(order, other.order);
         }
     }
 

@@ -60,6 +60,7 @@ public class ControllerApplication {
     ControllerNode controllerNode(
             ControllerProperties properties, Quorum quorum, Environment environment, NodeThread thread, RatisLog log) {
         ControllerSettings settings = properties.settings(quorum);
+        Rehearsal.run();
         return thread.call(() -> new ControllerNode(environment, settings, log));
     }
 

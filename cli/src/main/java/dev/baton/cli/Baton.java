@@ -3,7 +3,10 @@ package dev.baton.cli;
 import dev.baton.cli.cluster.DownCommand;
 import dev.baton.cli.cluster.NodeCommand;
 import dev.baton.cli.cluster.UpCommand;
+import dev.baton.cli.demo.DemoCommand;
+import dev.baton.cli.exit.Cleanup;
 import dev.baton.cli.exit.Failure;
+import dev.baton.cli.topics.TopicsCommand;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
 import picocli.CommandLine;
@@ -18,7 +21,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
 @Command(
         name = "baton",
         description = "A replicated, partitioned log that speaks plain HTTP.",
-        subcommands = {UpCommand.class, DownCommand.class, NodeCommand.class},
+        subcommands = {UpCommand.class, DownCommand.class, NodeCommand.class, TopicsCommand.class, DemoCommand.class},
         exitCodeListHeading = "%nExit codes:%n",
         exitCodeList = {"0:Done", "1:Refused or failed", "2:Wrong usage", "3:The cluster did not answer"})
 public final class Baton {
@@ -54,6 +57,10 @@ public final class Baton {
     }
 
     private static int report(Exception thrown, CommandLine command, ParseResult parsed) throws Exception {
+        if (Cleanup.isExiting()) {
+            // After Ctrl-C a command fails only because its nodes are being stopped.
+            return CommandLine.ExitCode.SOFTWARE;
+        }
         if (thrown instanceof Failure failure) {
             command.getErr().println("baton: " + failure.getMessage());
             return failure.exitCode();

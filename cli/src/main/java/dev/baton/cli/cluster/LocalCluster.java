@@ -69,10 +69,18 @@ public final class LocalCluster {
     }
 
     /** Returns how many nodes were running. */
-    public int down() {
+    int down() {
         State state = folder.read();
         terminate(state, state.plan().nodes());
         return state.launches().size();
+    }
+
+    /** Kills a throwaway cluster and deletes its folder. */
+    public void erase() {
+        if (folder.holdsCluster()) {
+            folder.read().launches().values().forEach(Launch::kill);
+        }
+        folder.delete();
     }
 
     /** Returns whether the node was running. */

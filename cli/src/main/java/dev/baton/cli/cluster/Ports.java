@@ -2,6 +2,7 @@ package dev.baton.cli.cluster;
 
 import dev.baton.cli.exit.Failure;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.util.Optional;
@@ -38,7 +39,7 @@ public final class Ports {
 
     private static Optional<String> obstacle(int port) {
         try (ServerSocket socket = new ServerSocket()) {
-            socket.bind(new InetSocketAddress(Node.HOST, port));
+            socket.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), port));
             return Optional.empty();
         } catch (IOException taken) {
             return Optional.of(String.valueOf(taken.getMessage()));

@@ -1,0 +1,47 @@
+package dev.baton.cli.cluster;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.baton.cli.cluster.Launch.Signal;
+import java.io.IOException;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+class LaunchTest {
+    private Process process;
+
+    @AfterEach
+    void endProcess() {
+        process.descendants().forEach(ProcessHandle::destroyForcibly);
+        process.destroyForcibly();
+    }
+
+    @Test
+    void anotherProgramWithTheSavedPidIsLeftAlone() throws Exception {
+        process = new ProcessBuilder("sh", "-c", "read line; exit 7", Launch.markerFlag("theirs")).start();
+        Launch stale = new Launch(process.pid(), "ours");
+
+        stale.send(Signal.TERM);
+        stale.kill();
+
+        assertThat(stale.isRunning()).isFalse();
+        process.getOutputStream().close();
+        assertThat(process.waitFor()).isEqualTo(7);
+    }
+
+    @Test
+    void killedProcessThatNobodyReapsCountsAsGone() throws IOException {
+        // The shell turns into sleep, which never waits for the child that it inherits.
+        String script = "exec 3<&0; sh -c 'read line' \"$0\" <&3 & echo $!; exec sleep 120";
+        process = new ProcessBuilder("sh", "-c", script, Launch.markerFlag("ours")).start();
+        Launch child = new Launch(Long.parseLong(process.inputReader(UTF_8).readLine()), "ours");
+        await().until(() -> process.info().command().orElse("").endsWith("sleep"));
+        assertThat(child.isRunning()).isTrue();
+
+        child.kill();
+
+        assertThat(child.isRunning()).isFalse();
+    }
+}

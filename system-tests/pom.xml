@@ -63,4 +63,18 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-failsafe-plugin</artifactId>
+        <configuration>
+          <systemPropertyVariables>
+            <baton.command>${project.basedir}/../distribution/target/baton/bin/baton</baton.command>
+            <baton.clusters>${project.build.directory}/clusters</baton.clusters>
+          </systemPropertyVariables>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -1,0 +1,34 @@
+package dev.baton.system.process;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.baton.cli.traffic.Audit;
+import dev.baton.cli.traffic.Traffic;
+import java.util.function.Consumer;
+
+/** Runs a story under the demo's traffic, and then demands that no client noticed more than a pause. */
+final class Load {
+    private static final int WRITERS = 64;
+
+    private final Traffic traffic;
+
+    private Load(Traffic traffic) {
+        this.traffic = traffic;
+    }
+
+    static void unnoticed(RealCluster cluster, String topic, Consumer<Load> story) {
+        try (Traffic traffic = new Traffic(cluster.url("gateway-1"), topic, WRITERS)) {
+            traffic.warmUp();
+            story.accept(new Load(traffic));
+            Audit audit = traffic.finish();
+            System.out.println(audit);
+            assertThat(audit).matches(Audit::isClean, "nothing lost, duplicated, misread or failed");
+        }
+    }
+
+    /** Returns once every writer has moved on after the event. */
+    void during(String what, Runnable event) {
+        System.out.printf(
+                "%s: slowest write %d ms%n", what, traffic.pauseDuring(event).toMillis());
+    }
+}

@@ -65,7 +65,8 @@ final class BodyReader implements ReadListener {
     public void onDataAvailable() throws IOException {
         try {
             while (!over && in.isReady() && !in.isFinished()) {
-                received = readSome(in, received, 0);
+                received = withRoom(received, 0);
+                readSome(in, received);
             }
         } catch (ProblemException refusal) {
             finish(refusal.problem().result());
@@ -98,24 +99,29 @@ final class BodyReader implements ReadListener {
                 new ByteArrayInputStream(compressed.array(), compressed.arrayOffset(), compressed.limit()),
                 FIRST_BYTES)) {
             ByteBuffer body = allocate(FIRST_BYTES, compressed.capacity());
-            while (gzip.available() > 0) {
-                body = readSome(gzip, body, compressed.capacity());
-            }
+            // Only a read that finds the end checks the last checksum.
+            do {
+                body = withRoom(body, compressed.capacity());
+            } while (readSome(gzip, body));
             return body.flip();
         } catch (IOException notGzip) {
             throw UserText.invalid("The body is not whole gzip data. With curl, send it with --data-binary, not -d.");
         }
     }
 
-    /** Reads once, and returns the buffer, or a larger one if it was full. */
-    private ByteBuffer readSome(InputStream source, ByteBuffer buffer, int otherBytes) throws IOException {
-        ByteBuffer roomy = buffer.hasRemaining()
+    /** Reads once, and returns false at the end. */
+    private boolean readSome(InputStream source, ByteBuffer buffer) throws IOException {
+        int count = source.read(buffer.array(), buffer.arrayOffset() + buffer.position(), buffer.remaining());
+        buffer.position(buffer.position() + Math.max(count, 0));
+        checkSize(buffer.position());
+        return count >= 0;
+    }
+
+    private ByteBuffer withRoom(ByteBuffer buffer, int otherBytes) {
+        return buffer.hasRemaining()
                 ? buffer
                 : allocate(Math.min(2 * buffer.capacity(), maxBytes + 1), otherBytes)
                         .put(buffer.flip());
-        int count = source.read(roomy.array(), roomy.arrayOffset() + roomy.position(), roomy.remaining());
-        checkSize(roomy.position(roomy.position() + Math.max(count, 0)).position());
-        return roomy;
     }
 
     private ByteBuffer allocate(int bytes, int otherBytes) {

@@ -24,7 +24,10 @@ public class HttpConfiguration {
     }
 
     @Bean
-    JettyServerCustomizer jettyProblems() {
-        return server -> server.setErrorHandler(new JettyProblems());
+    JettyServerCustomizer jettyRefusals() {
+        return server -> {
+            server.setErrorHandler(new JettyProblems());
+            server.insertHandler(new UnreadBodies());
+        };
     }
 }

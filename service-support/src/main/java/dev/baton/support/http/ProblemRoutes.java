@@ -3,7 +3,6 @@ package dev.baton.support.http;
 import static java.util.Objects.requireNonNull;
 
 import dev.baton.protocol.error.ErrorCode;
-import dev.baton.protocol.error.Problem;
 import dev.baton.protocol.json.UserText;
 import jakarta.servlet.RequestDispatcher;
 import jakarta.servlet.http.HttpServletRequest;
@@ -23,23 +22,24 @@ import org.springframework.web.bind.annotation.RestController;
 @RestController
 @ControllerAdvice
 class ProblemRoutes implements ErrorController {
+    private static final long SEND_MILLIS = 30_000;
+
     @ExceptionHandler
-    void refuse(Exception failure, HttpServletRequest request, HttpServletResponse response) throws IOException {
+    void refuse(Exception failure, HttpServletRequest request, HttpServletResponse response) {
         if (response.isCommitted()) {
             return;
         }
-        response.resetBuffer();
+        response.reset();
         if (failure instanceof HttpRequestMethodNotSupportedException wrong) {
             String allowed = String.join(", ", new TreeSet<>(List.of(requireNonNull(wrong.getSupportedMethods()))));
             response.setHeader("Allow", allowed);
             String detail = "This route takes " + allowed + ", not " + UserText.quote(request.getMethod()) + ".";
-            Problems.write(response, 405, ErrorCode.METHOD_NOT_ALLOWED.because(detail));
+            send(request, Problems.reply(ErrorCode.METHOD_NOT_ALLOWED.because(detail)));
         } else if (failure instanceof ErrorResponse error) {
             int status = error.getStatusCode().value();
-            Problems.write(response, status, Problems.ofStatus(status, null));
+            send(request, Problems.reply(status, Problems.ofStatus(status, null)));
         } else {
-            Problem problem = Problems.of(failure);
-            Problems.write(response, problem.code().status(), problem);
+            send(request, Problems.reply(Problems.of(failure)));
         }
     }
 
@@ -47,5 +47,11 @@ class ProblemRoutes implements ErrorController {
     void error(HttpServletRequest request, HttpServletResponse response) throws IOException {
         int status = request.getAttribute(RequestDispatcher.ERROR_STATUS_CODE) instanceof Integer sent ? sent : 404;
         Problems.write(response, status, Problems.ofStatus(status, null));
+    }
+
+    private static void send(HttpServletRequest request, Reply problem) {
+        var reply = new AsyncReply(request, SEND_MILLIS, () -> {});
+        reply.open();
+        reply.send(() -> problem);
     }
 }

@@ -63,8 +63,11 @@ final class Problems {
     }
 
     static Reply reply(Problem problem) {
-        return Reply.whole(
-                problem.code().status(), CONTENT_TYPE, json(problem.code().status(), problem));
+        return reply(problem.code().status(), problem);
+    }
+
+    static Reply reply(int status, Problem problem) {
+        return Reply.whole(status, CONTENT_TYPE, json(status, problem));
     }
 
     /** A problem fits the response's buffer, which Jetty sends without blocking when the request ends. */

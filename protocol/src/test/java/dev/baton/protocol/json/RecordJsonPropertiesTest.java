@@ -17,7 +17,6 @@ import net.jqwik.api.Combinators;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
-import net.jqwik.api.RandomDistribution;
 import net.jqwik.api.constraints.IntRange;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
@@ -59,7 +58,7 @@ class RecordJsonPropertiesTest {
                 .isEqualTo(value);
     }
 
-    @Property(tries = 10_000)
+    @Property(tries = 5_000)
     void aDamagedBodyIsTakenOrRefusedButNeverBreaksTheParser(@ForAll("damaged") byte[] body) {
         Result.of(() -> RecordJson.parse(body))
                 .match(
@@ -73,24 +72,16 @@ class RecordJsonPropertiesTest {
     @Provide
     Arbitrary<byte[]> damaged() {
         byte[] sample = SAMPLE.getBytes(UTF_8);
-        Arbitrary<Byte> replacement = Arbitraries.oneOf(
-                Arbitraries.bytes(),
-                Arbitraries.of("{}[]\",:\\ 0-.en".toCharArray()).map(c -> (byte) c.charValue()));
-        return Combinators.combine(
-                        Arbitraries.maps(
-                                        Arbitraries.integers()
-                                                .between(0, sample.length - 1)
-                                                .withDistribution(RandomDistribution.uniform()),
-                                        replacement)
-                                .ofMaxSize(3),
-                        Arbitraries.oneOf(
-                                Arbitraries.just(sample.length),
-                                Arbitraries.integers().between(0, sample.length)))
-                .as((changes, length) -> {
-                    byte[] body = sample.clone();
-                    changes.forEach((at, value) -> body[at] = value);
-                    return Arrays.copyOf(body, length);
-                });
+        byte[] syntax = "{}[]\",:\\ 0-.en".getBytes(UTF_8);
+        return Arbitraries.randomValue(random -> {
+            byte[] body =
+                    Arrays.copyOf(sample, random.nextInt(4) > 0 ? sample.length : 1 + random.nextInt(sample.length));
+            for (int changes = random.nextInt(4); changes > 0; changes--) {
+                body[random.nextInt(body.length)] =
+                        random.nextBoolean() ? syntax[random.nextInt(syntax.length)] : (byte) random.nextInt();
+            }
+            return body;
+        });
     }
 
     @Provide

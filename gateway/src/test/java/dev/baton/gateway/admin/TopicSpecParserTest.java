@@ -1,0 +1,56 @@
+package dev.baton.gateway.admin;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.baton.protocol.error.ProblemException;
+import java.nio.ByteBuffer;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class TopicSpecParserTest {
+    @ParameterizedTest
+    @ValueSource(
+            strings = {"", " \r\n", "\uFEFF{}", "{\"partitions\": null, \"replication_factor\": null, \"config\": null}"
+            })
+    void everythingIsOptional(String body) {
+        assertThat(parse(body)).isEqualTo(new TopicAdmin.Spec(null, null, Map.of()));
+    }
+
+    @Test
+    void numbersMayComeInQuotes() {
+        assertThat(parse("""
+                {"partitions": 6, "replication_factor": "3", "config": {"retention.ms": "-1", "segment.bytes": 4096}}
+                """))
+                .isEqualTo(new TopicAdmin.Spec(6, 3, Map.of("retention.ms", -1L, "segment.bytes", 4096L)));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            {"replicationFactor":2}             | nearest valid one is 'replication_factor'
+            {"retention.ms":1}                  | put it inside 'config'
+            {"config":{"retention_ms":1}}       | nearest valid one is 'retention.ms'
+            {"config":{"retention.ms":1.5}}     | 'retention.ms' must be a whole number, not '1.5'
+            {"config":{"retention.ms":"7d"}}    | must be a whole number
+            {"config":[]}                       | 'config' must be an object
+            {"partitions":0}                    | from 1 to 10000
+            {"partitions":4294967297}           | from 1 to 10000
+            {"partitions":1,"partitions":2}     | appears twice
+            {} {}                               | one object
+            []                                  | one object
+            partitions=2                        | Cannot read the JSON (line 1
+            """)
+    void refusesAndSaysWhy(String body, String reason) {
+        assertThatThrownBy(() -> parse(body))
+                .isInstanceOf(ProblemException.class)
+                .hasMessageContaining(reason);
+    }
+
+    private static TopicAdmin.Spec parse(String body) {
+        return TopicSpecParser.parse(ByteBuffer.wrap(body.getBytes(UTF_8)));
+    }
+}

@@ -32,7 +32,9 @@ final class UnreadBodies extends Handler.Wrapper {
     private static boolean moreMayCome(Request request, int status) {
         boolean awaitsGoAhead =
                 request.getHeaders().contains(HttpHeader.EXPECT) && Request.getContentBytesRead(request) == 0;
-        return !awaitsGoAhead && !HttpStatus.isInformational(status) && status != HttpStatus.REQUEST_TIMEOUT_408;
+        // A link between services is a body without an end, and must close as soon as its reply does.
+        boolean openEnded = request.getLength() < 0 && status < HttpStatus.BAD_REQUEST_400;
+        return !awaitsGoAhead && !openEnded && status != HttpStatus.REQUEST_TIMEOUT_408;
     }
 
     private static void discard(Request request, long sinceNanos, Callback done) {

@@ -43,6 +43,9 @@
     <spotless.version>3.11.0</spotless.version>
     <!-- Immutable messages carry their batches as arrays, and nothing compares them. -->
     <error-prone.flags>-Xplugin:ErrorProne -Xep:ArrayRecordComponent:OFF</error-prone.flags>
+    <!-- JUnit tags that Surefire and Failsafe leave out. "tools" needs a program besides the JDK, and .ci/run
+         turns it on. "full" is slow, and .ci/full runs it. -->
+    <excludedGroups>tools,full</excludedGroups>
   </properties>
 
   <dependencyManagement>

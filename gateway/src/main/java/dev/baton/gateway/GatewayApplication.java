@@ -13,6 +13,7 @@ import dev.baton.support.node.NodeConfiguration;
 import dev.baton.support.node.NodeSettings;
 import dev.baton.support.node.NodeThread;
 import dev.baton.support.records.RecordApi;
+import java.time.Duration;
 import java.util.List;
 import org.springframework.boot.ApplicationRunner;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
@@ -33,7 +34,7 @@ public class GatewayApplication {
 
     @Bean
     BrokerGuards guards() {
-        return new BrokerGuards();
+        return new BrokerGuards(Duration.ofMillis(250));
     }
 
     @Bean

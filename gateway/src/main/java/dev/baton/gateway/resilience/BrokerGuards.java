@@ -34,13 +34,7 @@ public final class BrokerGuards implements Resilience, MeterBinder {
     private final IntervalFunction backoff =
             IntervalFunction.ofExponentialRandomBackoff(Duration.ofMillis(4), 2, 0.25, Duration.ofMillis(200));
 
-    private final CircuitBreakerRegistry breakers = CircuitBreakerRegistry.of(CircuitBreakerConfig.custom()
-            .slidingWindowSize(FAILURES_TO_OPEN)
-            .minimumNumberOfCalls(FAILURES_TO_OPEN)
-            .failureRateThreshold(100)
-            .waitDurationInOpenState(Duration.ofMillis(250))
-            .permittedNumberOfCallsInHalfOpenState(1)
-            .build());
+    private final CircuitBreakerRegistry breakers;
 
     private final BulkheadRegistry bulkheads = BulkheadRegistry.of(BulkheadConfig.custom()
             .maxConcurrentCalls(CALLS_PER_LANE)
@@ -48,6 +42,17 @@ public final class BrokerGuards implements Resilience, MeterBinder {
             .build());
 
     private long generation;
+
+    /** An open breaker lets calls try again after this pause. */
+    public BrokerGuards(Duration openFor) {
+        breakers = CircuitBreakerRegistry.of(CircuitBreakerConfig.custom()
+                .slidingWindowSize(FAILURES_TO_OPEN)
+                .minimumNumberOfCalls(FAILURES_TO_OPEN)
+                .failureRateThreshold(100)
+                .waitDurationInOpenState(openFor)
+                .permittedNumberOfCallsInHalfOpenState(1)
+                .build());
+    }
 
     @Override
     public long backoffMillis(int failures) {

@@ -26,13 +26,24 @@ final class BrokerHost extends Host {
     private boolean mayBeRotten;
 
     BrokerHost(
-            int id, String rack, World world, SimulatedNetwork network, List<String> controllerUrls, History history) {
-        super("broker-" + id, world, network);
+            String name,
+            int id,
+            String rack,
+            World world,
+            SimulatedNetwork network,
+            List<String> controllerUrls,
+            History history) {
+        super(name, world, network);
         this.id = id;
         this.controllerUrls = controllerUrls;
         this.history = history;
         identity = new Identity(id, rack, url(), "simulated");
         disk = new MemoryDisk(new Run(world, this), world.random.split());
+    }
+
+    /** Another machine, with an empty disk, that was given this one's id by mistake. */
+    BrokerHost twin(String otherName) {
+        return new BrokerHost(otherName, id, identity.rack(), world, network, controllerUrls, history);
     }
 
     BrokerNode node() {

@@ -1,5 +1,7 @@
 package dev.baton.system.simulation;
 
+import dev.baton.protocol.message.BrokerCall.Sync;
+import dev.baton.protocol.message.ControllerCall.ChangeIsr;
 import dev.baton.protocol.metadata.Partition;
 import dev.baton.protocol.metadata.PartitionId;
 import dev.baton.protocol.metadata.Topic;
@@ -36,6 +38,7 @@ final class Nemesis {
                 this::cutOneWay,
                 this::isolate,
                 this::storm,
+                this::starveFollowerAndDelayProposals,
                 cluster.quorum::depose,
                 () -> cluster.quorum.stall(world.random.nextInt(4_000)),
                 this::failDisk,
@@ -119,6 +122,20 @@ final class Nemesis {
     private void storm() {
         cluster.network.weather(new SimulatedNetwork.Weather(
                 world.random.nextDouble(0.2), world.random.nextDouble(0.05), world.random.nextDouble(0.2)));
+    }
+
+    /** Opens the window in which a leader and the controller disagree about the ISR, and may kill the leader in it. */
+    private void starveFollowerAndDelayProposals() {
+        BrokerHost follower = world.pick(cluster.brokers);
+        follower.fault("gets no replies from its leaders, whose proposals are delayed");
+        cluster.network.loseReplies((caller, server, call) -> call instanceof Sync && caller.equals(follower));
+        cluster.network.hold((caller, server, call) -> call instanceof ChangeIsr);
+        if (world.chance(0.5)) {
+            world.runUntil(() -> cluster.network.heldCount() > 0, 7_000);
+            cluster.runFor(world.random.nextInt(500));
+            bounce(victim(), Host::kill);
+        }
+        later(cluster.network::heal);
     }
 
     private void failDisk() {

@@ -1,5 +1,7 @@
 package dev.baton.system.simulation;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.baton.broker.membership.Membership;
 import dev.baton.controller.ControllerSettings;
 import dev.baton.gateway.admin.TopicAdmin;
@@ -57,7 +59,7 @@ final class SimulatedCluster {
             String rack = layout.racks().isEmpty()
                     ? null
                     : layout.racks().get((id - 1) % layout.racks().size());
-            brokers.add(new BrokerHost(id, rack, world, network, controllerUrls, history));
+            brokers.add(new BrokerHost("broker-" + id, id, rack, world, network, controllerUrls, history));
         }
         for (int id = 1; id <= layout.gateways(); id++) {
             clients.add(new Client(world, new GatewayHost(id, world, network, controllerUrls, history), history));
@@ -143,8 +145,9 @@ final class SimulatedCluster {
         throw new AssertionError(value + " was not acknowledged: " + outcome);
     }
 
-    /** Reads a partition from its start to its end, and has the history check that nothing is missing. */
+    /** Reads a partition from its start to its end, and insists that nothing that was ever seen is missing. */
     List<String> readAll(String topic, int index) {
+        long owedEnd = history.committedEnd(topic(topic).partitionId(index).toString());
         Page first = await(client(1).read(topic(topic), index, new Place.Earliest(), 0, TIMEOUT_MILLIS))
                 .orThrow();
         List<String> values = new ArrayList<>();
@@ -153,8 +156,16 @@ final class SimulatedCluster {
             page = await(client(1).read(topic(topic), index, new Place.At(page.nextOffset()), 0, TIMEOUT_MILLIS))
                     .orThrow();
         }
-        history.finalLog(topic(topic).partitionId(index).toString(), first.fromOffset(), values);
+        assertThat(first.fromOffset() + values.size())
+                .as("the end of %s-%d", topic, index)
+                .isGreaterThanOrEqualTo(owedEnd);
         return values;
+    }
+
+    Verifier.Verdict verify(String name) {
+        return await(client(1)
+                        .<Verifier.Verdict>call((node, then) -> node.verifier().verify(name, TIMEOUT_MILLIS, then)))
+                .orThrow();
     }
 
     /** Ends every fault that can end, and starts whatever is down. */
@@ -187,10 +198,7 @@ final class SimulatedCluster {
     private void awaitIdentical(String name) {
         long giveUpMillis = world.nowMillis() + PATIENCE_MILLIS;
         while (true) {
-            Verifier.Verdict verdict = await(client(1)
-                            .<Verifier.Verdict>call(
-                                    (node, then) -> node.verifier().verify(name, TIMEOUT_MILLIS, then)))
-                    .orThrow();
+            Verifier.Verdict verdict = verify(name);
             if (verdict.identical()) {
                 return;
             }

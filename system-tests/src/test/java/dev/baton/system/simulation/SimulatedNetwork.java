@@ -83,7 +83,7 @@ final class SimulatedNetwork {
         return cuts.isEmpty() || !(cuts.contains(new Link(one, other)) || cuts.contains(new Link(other, one)));
     }
 
-    /** Keeps matching calls on the wire until {@link #heal}. */
+    /** Keeps matching calls on the wire until {@link #release}. */
     void hold(Filter filter) {
         holding = filter;
     }
@@ -101,8 +101,13 @@ final class SimulatedNetwork {
         world.note("network", () -> "*** heals");
         cuts.clear();
         weather = Weather.CALM;
-        holding = NONE;
         silencing = NONE;
+        release();
+    }
+
+    /** Lets the calls that were held arrive at last. */
+    void release() {
+        holding = NONE;
         heldCalls.forEach(delivery -> world.after(0, delivery));
         heldCalls.clear();
     }

@@ -4,6 +4,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
 
@@ -89,7 +90,7 @@ public final class History {
                 committedEnd(partition));
     }
 
-    private TreeMap<Long, String> log(String partition) {
+    private NavigableMap<Long, String> log(String partition) {
         return logs.computeIfAbsent(partition, name -> new TreeMap<>());
     }
 

@@ -10,7 +10,7 @@ import dev.baton.protocol.batch.StoredRecord;
 import dev.baton.protocol.metadata.PartitionId;
 import dev.baton.system.history.History;
 import java.nio.ByteBuffer;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -24,7 +24,7 @@ final class ReplicaAudit {
     private final BrokerHost host;
     private final LogStore store;
     private final History history;
-    private final Map<PartitionLog, Long> auditedUpTo = new IdentityHashMap<>();
+    private final Map<PartitionLog, Long> auditedUpTo = new HashMap<>();
 
     ReplicaAudit(BrokerHost host, LogStore store, History history) {
         this.host = host;

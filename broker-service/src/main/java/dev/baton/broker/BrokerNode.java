@@ -1,5 +1,9 @@
 package dev.baton.broker;
 
+import dev.baton.broker.repair.Copies;
+import dev.baton.broker.repair.Repairs;
+
+import dev.baton.protocol.message.BrokerCall.Copy;
 import dev.baton.broker.direct.OwnPartitions;
 import dev.baton.broker.fetch.Fetches;
 import dev.baton.broker.fetch.Inspection;
@@ -30,7 +34,8 @@ public final class BrokerNode {
     private final LogStore store;
     private final ClusterView cluster;
     private final Replicas replicas;
-    private final Membership membership;
+    private final Repairs repairs;
+private final Membership membership;
     private final Routes routes;
     private final RecordApi records;
 
@@ -38,19 +43,20 @@ public final class BrokerNode {
      * Builds a broker over logs that have been recovered.
      *
      * @param replicaLag how long a follower may stay behind before its leader asks to drop it from the ISR
+     * @param scrubBytesPerSecond how fast the logs are read in search of rot, or zero for not at all
      */
     public BrokerNode(
             Environment environment,
             Supplier<List<String>> controllerUrls,
             Identity identity,
-            Duration replicaLag,
-            LogStore store) {
+            Duration replicaLag, long scrubBytesPerSecond, LogStore store) {
         this.store = store;
         cluster = ClusterView.of(environment, controllerUrls, store.clusterId());
         replicas = new Replicas(cluster, store, identity.brokerId(), replicaLag);
-        membership = new Membership(cluster, store, replicas, identity);
+        repairs = new Repairs(cluster, store, replicas, identity.brokerId(), scrubBytesPerSecond);
+membership = new Membership(cluster, store, replicas, identity, repairs::registering);
         var appends = new Appends(replicas.leaderships(), store);
-        var fetches = new Fetches(cluster, replicas.leaderships());
+        var fetches = new Fetches(cluster, replicas.leaderships(), repairs);
         var inspection = new Inspection(replicas);
         routes = new Routes()
                 .on(Append.class, appends::append)
@@ -59,7 +65,8 @@ public final class BrokerNode {
                 .on(Sync.class, replicas.leaderships()::sync)
                 .on(DescribeLogs.class, inspection::describe)
                 .on(Digest.class, inspection::digest)
-                .on(Probe.class, membership::probed)
+                .on(Copy.class, new Copies(replicas, environment.budget())::copy)
+.on(Probe.class, membership::probed)
                 .on(Ping.class, (ping, responder) -> responder.reply(membership.alive()));
         records = new Records(cluster, new OwnPartitions(cluster, routes, identity.brokerId()));
     }
@@ -68,6 +75,7 @@ public final class BrokerNode {
         store.start(replicas);
         replicas.start();
         membership.start();
+repairs.start();
         cluster.watcher().start();
     }
 
@@ -95,7 +103,9 @@ public final class BrokerNode {
         return membership;
     }
 
-    public Replicas replicas() {
+    public Repairs repairs() { return repairs; }
+
+public Replicas replicas() {
         return replicas;
     }
 }

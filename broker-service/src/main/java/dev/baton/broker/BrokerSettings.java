@@ -1,5 +1,6 @@
 package dev.baton.broker;
 
+import org.springframework.util.unit.DataSize;
 import dev.baton.support.node.BadSettingException;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -11,13 +12,14 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  *
  * @param rack brokers that may fail together share one
  * @param replicaLag how long a follower may stay behind before it leaves the ISR
+ * @param scrubRate how many bytes a second are read in search of rot; zero turns that off
  */
 @ConfigurationProperties("baton")
 record BrokerSettings(
         @DefaultValue("1") int nodeId,
         @DefaultValue("broker-data") String dataDir,
         @Nullable String rack,
-        @DefaultValue("6s") Duration replicaLag) {
+        @DefaultValue("6s") Duration replicaLag, @DefaultValue("8MB") DataSize scrubRate) {
     BrokerSettings {
         if (nodeId < 1) {
             throw new BadSettingException("baton.node-id is " + nodeId + ".", "Give each broker its own id, from 1.");
@@ -26,6 +28,9 @@ record BrokerSettings(
             throw new BadSettingException(
                     "baton.replica-lag is " + replicaLag.toMillis() + "ms.", "Set it to 1s or more, with its unit.");
         }
-        rack = rack == null || rack.isBlank() ? null : rack.strip();
+        if (scrubRate.isNegative()) {
+throw new BadSettingException("baton.scrub-rate is negative.", "Give the bytes a second, such as 8MB, or 0 for no scrub.");
+}
+rack = rack == null || rack.isBlank() ? null : rack.strip();
     }
 }

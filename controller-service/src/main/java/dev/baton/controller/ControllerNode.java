@@ -1,5 +1,8 @@
 package dev.baton.controller;
 
+import dev.baton.protocol.message.ControllerCall.Report;
+import dev.baton.protocol.message.ControllerCall.StepAside;
+import dev.baton.protocol.message.ControllerCall.Trim;
 import dev.baton.controller.commit.Ledger;
 import dev.baton.controller.commit.LogListener;
 import dev.baton.controller.commit.MetadataLog;
@@ -56,7 +59,10 @@ public final class ControllerNode implements LogListener {
                 .on(Suspect.class, (call, responder) -> serving().membership().suspect(call, responder))
                 .on(Watch.class, (call, responder) -> serving().watchers().watch(call, responder))
                 .on(ChangeIsr.class, (call, responder) -> serving().changeIsr(call, responder))
-                .on(ReadStatus.class, (call, responder) -> serving().readStatus(responder))
+                .on(StepAside.class, (call, responder) -> serving().stepAside(call, responder))
+.on(Report.class, (call, responder) -> serving().report(call, responder))
+.on(Trim.class, (call, responder) -> serving().topics().trim(call, responder))
+.on(ReadStatus.class, (call, responder) -> serving().readStatus(responder))
                 .on(CreateTopic.class, (call, responder) -> serving().topics().create(call, responder))
                 .on(DeleteTopic.class, (call, responder) -> serving().topics().delete(call, responder));
     }

@@ -1,5 +1,9 @@
 package dev.baton.controller;
 
+import dev.baton.controller.election.Elections;
+
+import dev.baton.protocol.message.ControllerCall.Report;
+import dev.baton.protocol.message.ControllerCall.StepAside;
 import dev.baton.controller.commit.Chore;
 import dev.baton.controller.commit.Committer;
 import dev.baton.controller.commit.Draft;
@@ -90,7 +94,22 @@ final class Term {
         });
     }
 
-    void readStatus(Responder<Status> responder) {
+    void stepAside(StepAside call, Responder<Committed> responder) {
+committer.submit(responder, draft -> {
+draft.add("The leader holds a damaged batch that was never committed", Elections.stepAside(draft.metadata(), call.partition(), call.leaderEpoch()));
+return Committed::new;
+});
+}
+
+void report(Report call, Responder<Committed> responder) {
+committer.submit(responder, draft -> {
+Ledger.checkCluster(draft.metadata(), call.clusterId());
+draft.tell(call.events().stream().limit(Report.MAX_EVENTS).filter(event -> !draft.metadata().events().contains(event)).toList());
+return Committed::new;
+});
+}
+
+void readStatus(Responder<Status> responder) {
         committer.submit(responder, draft -> version -> new Status(version, contacts.diskFreeBytes()));
     }
 

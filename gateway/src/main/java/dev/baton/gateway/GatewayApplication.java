@@ -1,5 +1,7 @@
 package dev.baton.gateway;
 
+import dev.baton.gateway.admin.Trimmer;
+
 import dev.baton.gateway.admin.ClusterOverview;
 import dev.baton.gateway.admin.TopicAdmin;
 import dev.baton.gateway.admin.Verifier;
@@ -59,7 +61,10 @@ public class GatewayApplication {
     }
 
     @Bean
-    Verifier verifier(GatewayNode node) {
+    Trimmer trimmer(GatewayNode node) { return node.trimmer(); }
+
+@Bean
+Verifier verifier(GatewayNode node) {
         return node.verifier();
     }
 

@@ -1,5 +1,7 @@
 package dev.baton.gateway;
 
+import dev.baton.gateway.admin.Trimmer;
+
 import dev.baton.gateway.admin.ClusterOverview;
 import dev.baton.gateway.admin.TopicAdmin;
 import dev.baton.gateway.admin.Verifier;
@@ -19,6 +21,7 @@ public final class GatewayNode {
     private final RecordApi records;
     private final TopicAdmin topics;
     private final Verifier verifier;
+private final Trimmer trimmer;
     private final ClusterOverview overview;
 
     public GatewayNode(Environment environment, Supplier<List<String>> controllerUrls, Resilience resilience) {
@@ -27,7 +30,8 @@ public final class GatewayNode {
         records = new Records(cluster, new RemoteLeaders(cluster, router));
         topics = new TopicAdmin(cluster);
         verifier = new Verifier(cluster, topics);
-        overview = new ClusterOverview(cluster);
+        trimmer = new Trimmer(cluster, router);
+overview = new ClusterOverview(cluster);
     }
 
     public void start() {
@@ -46,7 +50,9 @@ public final class GatewayNode {
         return topics;
     }
 
-    public Verifier verifier() {
+    public Trimmer trimmer() { return trimmer; }
+
+public Verifier verifier() {
         return verifier;
     }
 

@@ -1,5 +1,7 @@
 package dev.baton.broker.fetch;
 
+import dev.baton.broker.repair.Repairs;
+
 import dev.baton.broker.leader.Leadership;
 import dev.baton.broker.leader.Leaderships;
 import dev.baton.broker.log.PartitionLog;
@@ -25,8 +27,10 @@ public final class Fetches {
 
     private final ClusterView cluster;
     private final Leaderships leaderships;
+private final Repairs repairs;
 
-    public Fetches(ClusterView cluster, Leaderships leaderships) {
+    public Fetches(ClusterView cluster, Leaderships leaderships, Repairs repairs) {
+this.repairs = repairs;
         this.cluster = cluster;
         this.leaderships = leaderships;
     }
@@ -50,7 +54,7 @@ public final class Fetches {
         } else if (call.place() instanceof Place.Last last) {
             responder.reply(new Located(Math.max(log.startOffset(), end - last.records())));
         } else if (call.place() instanceof Place.Since since) {
-            log.offsetOfTimestamp(since.timestamp(), end, found -> responder.answer(found.map(Located::new)));
+            repairs.<Long>read(log, then -> log.offsetOfTimestamp(since.timestamp(), end, then), found -> responder.answer(found.map(Located::new)));
         }
     }
 
@@ -127,7 +131,8 @@ public final class Fetches {
         }
         PartitionLog log = leadership.log();
         Long end = leadership.endOffset();
-        log.read(call.offset(), log.highWatermark(), call.maxBytes(), call.maxRecords(), read -> {
+        long watermark = log.highWatermark();
+repairs.<byte[]>read(log, then -> log.read(call.offset(), watermark, call.maxBytes(), call.maxRecords(), then), read -> {
             boolean overtaken = read instanceof Result.Failed && call.offset() < log.startOffset();
             responder.answer(
                     overtaken ? expired(call, leadership).result() : read.map(batches -> new Fetched(batches, end, 0)),
@@ -138,7 +143,7 @@ public final class Fetches {
     private static Problem expired(Fetch call, Leadership leadership) {
         long start = leadership.log().startOffset();
         return ErrorCode.OFFSET_EXPIRED
-                .because("Retention has removed offset " + call.offset() + " of " + label(leadership) + ". Read from "
+                .because("Retention or a trim has removed offset " + call.offset() + " of " + label(leadership) + ". Read from "
                         + start + ".")
                 .with("start_offset", start);
     }

@@ -1,5 +1,8 @@
 package dev.baton.broker.leader;
 
+import dev.baton.broker.log.Damage;
+import java.util.LinkedHashSet;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.baton.broker.log.PartitionLog;
@@ -44,7 +47,8 @@ public final class Leadership {
     private final Listener listener;
     private final SortedMap<Integer, Progress> followers = new TreeMap<>();
     private final Waiters waiters = new Waiters();
-    private Metadata metadata;
+    private final Set<Damage> writtenOff = new LinkedHashSet<>();
+private Metadata metadata;
     private Topic topic;
     private Partition row;
     private @Nullable IsrProposal proposal;
@@ -131,8 +135,23 @@ public final class Leadership {
         row.replicas().stream()
                 .filter(id -> id != selfId)
                 .forEach(id -> followers.computeIfAbsent(id, any -> new Progress()));
-        advance();
-    }
+if (row.trimmedBefore() > log.startOffset()) {
+// A new leader's watermark may lag, and the start never passes it.
+learnCommitted(row.trimmedBefore());
+log.advanceStart(row.trimmedBefore());
+listener.moved(this);
+}
+advance();
+}
+
+/** Lets followers pass over damage that no live replica can mend, so that later records get their copies. */
+public void writeOff(Damage damage) {
+writtenOff.add(damage);
+}
+
+boolean isWrittenOff(Damage damage) {
+return damage.to() <= log.startOffset() || writtenOff.stream().anyMatch(known -> known.covers(damage));
+}
 
     /** Null if the follower's log is a prefix of this one; otherwise the epoch's end that it must truncate by. */
     @Nullable

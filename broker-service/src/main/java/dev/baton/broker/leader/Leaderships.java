@@ -126,7 +126,8 @@ public final class Leaderships {
         }
     }
 
-    private @Nullable Leadership inEpoch(PartitionId partition, int epoch) {
+    /** Like {@link #require}, but null in place of the refusal. */
+public @Nullable Leadership inEpoch(PartitionId partition, int epoch) {
         Leadership leadership = leading.get(partition);
         if (leadership != null && epoch > leadership.epoch()) {
             LOG.info(

@@ -1,5 +1,7 @@
 package dev.baton.broker.log;
 
+import dev.baton.protocol.batch.RecordBatch;
+
 import dev.baton.broker.log.PartitionLog.Condition;
 import dev.baton.protocol.batch.BatchHeader;
 import java.util.ArrayList;
@@ -9,7 +11,7 @@ import java.util.List;
 final class LogState {
     private final LogFolder folder;
     private final List<Segment> segments = new ArrayList<>(1);
-    private final ProducerHistory producers;
+    private ProducerHistory producers;
     private EpochTable epochs;
     private Condition condition;
     private long startOffset;
@@ -94,7 +96,14 @@ final class LogState {
         StampedBatch.of(batch).ifPresent(producers::add);
     }
 
-    /** Begins a segment, and returns the snapshot that belongs beside it. */
+    /** Learns of batches inside the log, which it may know already. */
+void recall(List<RecordBatch> batches) {
+ProducerHistory.Saved saved = producers.save();
+List<StampedBatch> stamped = batches.stream().flatMap(batch -> StampedBatch.of(batch).stream()).toList();
+producers = new ProducerHistory(new ProducerHistory.Saved(saved.settledOffset(), StampedBatch.union(saved.batches(), stamped)));
+}
+
+/** Begins a segment, and returns the snapshot that belongs beside it. */
     Snapshot roll() {
         long offset = endOffset();
         segments.add(new Segment(folder, SegmentSummary.empty(offset)));

@@ -1,5 +1,7 @@
 package dev.baton.broker.log;
 
+import java.util.function.BiConsumer;
+
 import dev.baton.broker.disk.Disk;
 import dev.baton.protocol.metadata.Id;
 import dev.baton.protocol.metadata.PartitionId;
@@ -62,7 +64,10 @@ public final class LogStore {
         tick();
     }
 
-    public Id storageId() {
+    /** Sets who hears of damage, each time that a read meets it and before that read is answered. */
+public void onDamage(BiConsumer<PartitionId, Damage> listener) { volume.onDamage(listener); }
+
+public Id storageId() {
         return identity.storageId();
     }
 

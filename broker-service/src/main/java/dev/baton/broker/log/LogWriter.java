@@ -1,5 +1,9 @@
 package dev.baton.broker.log;
 
+import dev.baton.broker.disk.Disk;
+import java.util.function.Function;
+import java.util.Optional;
+
 import dev.baton.broker.disk.DiskFile;
 import dev.baton.protocol.batch.RecordBatch;
 import dev.baton.protocol.metadata.PartitionId;
@@ -134,7 +138,23 @@ final class LogWriter {
                 })));
     }
 
-    void close(Runnable done) {
+    /** Plans work on the state as it is when its turn comes. Gives its result, later, or nothing if the log has stopped. */
+<T> void inTurn(String ifItFails, Function<LogState, Disk.Work<T>> plan, Consumer<Optional<T>> then) {
+queue.add(finished -> {
+Consumer<Optional<T>> end = result -> {
+then.accept(stopped ? Optional.empty() : result);
+finished.run();
+};
+Runnable nothing = () -> end.accept(Optional.empty());
+if (stopped) {
+volume.scheduler().execute(nothing);
+} else {
+volume.compute(plan.apply(state), result -> end.accept(Optional.of(result)), failing(ifItFails, nothing));
+}
+});
+}
+
+void close(Runnable done) {
         flush(changedSinceOpen ? With.DURABLE_CHECKPOINT : With.NO_CHECKPOINT, () -> stop(done));
     }
 

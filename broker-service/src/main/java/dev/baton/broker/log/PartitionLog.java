@@ -37,7 +37,9 @@ public final class PartitionLog {
     private final LogFolder folder;
     private final LogWriter writer;
     private final LogReader reader;
-    private Condition condition;
+    private final Volume volume;
+private final Mender mender;
+private Condition condition;
     private long segmentBytes = TopicSetting.SEGMENT_BYTES.defaultFor(1);
     private long segmentMillis = TopicSetting.SEGMENT_MS.defaultFor(1);
 
@@ -47,7 +49,9 @@ public final class PartitionLog {
         this.folder = folder;
         this.writer = new LogWriter(id, volume, folder, stored);
         this.reader = new LogReader(id, volume, folder, writer);
-        this.condition = stored.condition();
+        this.volume = volume;
+this.mender = new Mender(folder, writer, reader);
+this.condition = stored.condition();
     }
 
     public PartitionId id() {
@@ -159,7 +163,7 @@ public final class PartitionLog {
         if (offset >= state().endOffset()) {
             writer.flush(LogWriter.With.NO_CHECKPOINT, unlessStopped(done));
         } else {
-            rewrite(before -> new Truncation(folder, before).to(offset), done);
+            rewrite(before -> new Truncation(folder, before).keepingDamageBelow(offset), done);
         }
     }
 
@@ -224,7 +228,24 @@ public final class PartitionLog {
                 done);
     }
 
-    LogWriter writer() {
+    /** Durably moves the end up to where the snapshot was taken. The offsets in between count as damaged. */
+public void skipTo(byte[] snapshot, Runnable done) {
+Snapshot decoded = Snapshot.decode(snapshot);
+var damage = new Damage(state().endOffset(), decoded.offset());
+long now = scheduler.wallClockMillis();
+rewrite(before -> {
+Checkpoint after = Hole.upTo(decoded, before, folder, now);
+folder.writeCheckpoint(after);
+return after;
+}, () -> {
+volume.damaged(id, damage);
+done.run();
+});
+}
+
+public Mender mender() { return mender; }
+
+LogWriter writer() {
         return writer;
     }
 

@@ -59,12 +59,7 @@ record SegmentRead(SegmentSummary segment, EpochTable epochs, IndexEntry start, 
     }
 
     static <T> Result<T> damaged(long from, long to) {
-        return ErrorCode.RECORDS_DAMAGED
-                .because("The records at offsets " + from + " to " + (to - 1) + " are damaged on this broker's disk."
-                        + " Later ones can be read from offset " + to + ".")
-                .with("damaged_from", from)
-                .with("next_offset", to)
-                .result();
+        return new Damage(from, to).problem().result();
     }
 
     private Result<byte[]> collect(BatchScanner scanner) throws IOException {

@@ -19,7 +19,11 @@ record SegmentSummary(
         return new SegmentSummary(baseOffset, baseOffset, 0, Long.MIN_VALUE, 0, 0, 0, 0);
     }
 
-    void writeTo(DataOutputStream out) throws IOException {
+    SegmentSummary withSize(int bytes) {
+return new SegmentSummary(baseOffset, endOffset, bytes, maxTimestamp, firstAppendMillis, lastAppendMillis, indexEntries, lastIndexedPosition);
+}
+
+void writeTo(DataOutputStream out) throws IOException {
         out.writeLong(baseOffset);
         out.writeLong(endOffset);
         out.writeInt(sizeBytes);

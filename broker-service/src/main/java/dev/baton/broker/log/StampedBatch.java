@@ -1,5 +1,8 @@
 package dev.baton.broker.log;
 
+import java.util.Comparator;
+import java.util.stream.Stream;
+
 import dev.baton.protocol.batch.BatchHeader;
 import dev.baton.protocol.batch.ProducerStamp;
 import java.io.DataOutputStream;
@@ -19,7 +22,12 @@ record StampedBatch(ProducerStamp stamp, int recordCount, long baseOffset) {
         return batches.stream().filter(batch -> batch.baseOffset < offset).toList();
     }
 
-    static void writeAll(DataOutputStream out, List<StampedBatch> batches) throws IOException {
+    /** In log order, each once. */
+static List<StampedBatch> union(List<StampedBatch> some, List<StampedBatch> others) {
+return Stream.concat(some.stream(), others.stream()).distinct().sorted(Comparator.comparingLong(StampedBatch::baseOffset)).toList();
+}
+
+static void writeAll(DataOutputStream out, List<StampedBatch> batches) throws IOException {
         out.writeInt(batches.size());
         for (StampedBatch batch : batches) {
             out.writeLong(batch.stamp.producerId());

@@ -1,5 +1,8 @@
 package dev.baton.broker.log;
 
+import java.util.function.BiConsumer;
+import dev.baton.protocol.metadata.PartitionId;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.baton.broker.disk.Disk;
@@ -28,7 +31,8 @@ final class Volume {
     private final long reserveBytes;
     private final List<Runnable> dueAtCheckpoint = new ArrayList<>();
     private LogStore.@Nullable Listener listener;
-    private long freeBytes;
+    private BiConsumer<PartitionId, Damage> damageListener = (partition, damage) -> {};
+private long freeBytes;
     private long appendedBytes;
     private boolean measuring;
     private int writesOutstanding;
@@ -57,7 +61,11 @@ final class Volume {
         return requireNonNull(listener, "the store has not been started");
     }
 
-    void write(Action action, Runnable onDone, Consumer<IOException> onFailure) {
+    void onDamage(BiConsumer<PartitionId, Damage> value) { damageListener = value; }
+
+void damaged(PartitionId partition, Damage damage) { damageListener.accept(partition, damage); }
+
+void write(Action action, Runnable onDone, Consumer<IOException> onFailure) {
         Disk.Work<Boolean> work = () -> {
             action.run();
             return true;

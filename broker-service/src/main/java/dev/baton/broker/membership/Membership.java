@@ -1,5 +1,7 @@
 package dev.baton.broker.membership;
 
+import java.util.function.Consumer;
+
 import dev.baton.broker.log.LogStore;
 import dev.baton.broker.replication.Replicas;
 import dev.baton.protocol.error.ErrorCode;
@@ -52,11 +54,13 @@ public final class Membership {
     private final Replicas replicas;
     private final Identity identity;
     private final long bootId;
+private final Consumer<Register> onRegistering;
     private State state = State.REGISTERING;
     private @Nullable ErrorCode lastRefusal;
     private boolean stalled;
 
-    public Membership(ClusterView cluster, LogStore store, Replicas replicas, Identity identity) {
+    public Membership(ClusterView cluster, LogStore store, Replicas replicas, Identity identity, Consumer<Register> onRegistering) {
+this.onRegistering = onRegistering;
         this.cluster = cluster;
         this.store = store;
         this.replicas = replicas;
@@ -127,6 +131,7 @@ public final class Membership {
 
     private void register() {
         Register call = Registration.of(identity, bootId, cluster.metadata(), store, replicas);
+onRegistering.accept(call);
         cluster.controller().attempt(call, CALL_MILLIS, result -> {
             if (result instanceof Result.Failed<Committed> failed
                     && failed.problem().code() != lastRefusal) {

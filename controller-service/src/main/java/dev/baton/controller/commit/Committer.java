@@ -81,7 +81,7 @@ public final class Committer {
         if (underWay != null || queue.isEmpty()) {
             return;
         }
-        var round = new Round(ledger.metadata());
+        var round = new Round(ledger.metadata(), scheduler.wallClockMillis());
         underWay = round;
         while (!queue.isEmpty() && !round.isFull()) {
             queue.removeFirst().joinIn(round);

@@ -1,5 +1,7 @@
 package dev.baton.controller.commit;
 
+import dev.baton.protocol.metadata.Event;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.baton.protocol.metadata.Change;
@@ -19,9 +21,12 @@ public final class Draft {
     private final long commitVersion;
     private final List<Change> changes = new ArrayList<>();
     private final List<String> notes = new ArrayList<>();
-    private Metadata metadata;
+    private final List<Event> events = new ArrayList<>();
+private final long wallClockMillis;
+private Metadata metadata;
 
-    Draft(Metadata base, long commitVersion) {
+    Draft(Metadata base, long commitVersion, long wallClockMillis) {
+this.wallClockMillis = wallClockMillis;
         this.metadata = base;
         this.commitVersion = commitVersion;
     }
@@ -35,16 +40,25 @@ public final class Draft {
         return commitVersion;
     }
 
-    /** Adds the changes, and logs them under this cause once they are committed. */
+    /** Adds the changes, which are logged and told as events under this cause. */
     public void add(String cause, List<? extends Change> more) {
         if (!more.isEmpty()) {
+events.addAll(Chronicle.of(metadata, more, cause, wallClockMillis));
             metadata = metadata.apply(new Delta(metadata.version() + 1, List.copyOf(more)));
             changes.addAll(more);
             notes.add(cause + describeRows(more));
         }
     }
 
-    List<Change> changes() {
+    /** Adds events that change nothing else. */
+public void tell(List<Event> news) {
+metadata = metadata.apply(new Delta(metadata.version() + 1, List.of(), news));
+events.addAll(news);
+}
+
+List<Event> events() { return events; }
+
+List<Change> changes() {
         return changes;
     }
 

@@ -1,5 +1,7 @@
 package dev.baton.controller.commit;
 
+import dev.baton.protocol.metadata.Event;
+
 import dev.baton.protocol.error.ErrorCode;
 import dev.baton.protocol.error.Problem;
 import dev.baton.protocol.error.ProblemException;
@@ -37,22 +39,26 @@ final class Round {
     private final List<Change> changes = new ArrayList<>();
     private final List<String> notes = new ArrayList<>();
     private final List<Answer<?>> answers = new ArrayList<>();
-    private Metadata metadata;
+    private final List<Event> events = new ArrayList<>();
+private final long wallClockMillis;
+private Metadata metadata;
     private int rows;
 
-    Round(Metadata committed) {
+    Round(Metadata committed, long wallClockMillis) {
+this.wallClockMillis = wallClockMillis;
         baseVersion = committed.version();
         metadata = committed;
     }
 
     <R> void decide(Decision<R> decision, Consumer<Result<R>> then) {
-        var draft = new Draft(metadata, baseVersion + 1);
+        var draft = new Draft(metadata, baseVersion + 1, wallClockMillis);
         try {
             LongFunction<R> reply = decision.decide(draft);
             metadata = draft.metadata();
             changes.addAll(draft.changes());
             notes.addAll(draft.notes());
-            rows += Ledger.rows(draft.changes());
+            events.addAll(draft.events());
+rows += Ledger.rows(draft.changes()) + draft.events().size();
             answers.add(new Answer<>(version -> Result.ok(reply.apply(version)), then));
         } catch (ProblemException refusal) {
             answers.add(new Answer<>(version -> refusal.problem().result(), then));
@@ -69,7 +75,7 @@ final class Round {
     }
 
     Optional<Delta> delta() {
-        return changes.isEmpty() ? Optional.empty() : Optional.of(new Delta(baseVersion + 1, List.copyOf(changes)));
+        return changes.isEmpty() && events.isEmpty() ? Optional.empty() : Optional.of(new Delta(baseVersion + 1, List.copyOf(changes), List.copyOf(events)));
     }
 
     /** False if another record came first: one of another controller, or one of ours that was in doubt. */

@@ -26,6 +26,7 @@ final class Row {
     private final Set<Integer> failed;
     private final SortedMap<Integer, LogEnd> doubts;
     private @Nullable Integer leader;
+private long trimmedBefore;
 
     Row(Partition before, int minIsr) {
         this.before = before;
@@ -35,6 +36,7 @@ final class Row {
         failed = new TreeSet<>(before.failed());
         doubts = new TreeMap<>(before.doubts());
         leader = before.leader();
+trimmedBefore = before.trimmedBefore();
     }
 
     void setIsr(Collection<Integer> members) {
@@ -77,7 +79,11 @@ final class Row {
         failed.remove(replica);
     }
 
-    void handOverTo(int member) {
+    void trim(long beforeOffset) {
+trimmedBefore = Math.max(trimmedBefore, beforeOffset);
+}
+
+void handOverTo(int member) {
         if (!isr.contains(member)) {
             throw new IllegalArgumentException("broker " + member + " is not in the ISR " + isr);
         }
@@ -130,8 +136,7 @@ final class Row {
                 inReplicaOrder(isr),
                 inReplicaOrder(eligible),
                 doubts.isEmpty() ? Map.of() : new TreeMap<>(doubts),
-                inReplicaOrder(failed),
-                version);
+                inReplicaOrder(failed), version, trimmedBefore);
     }
 
     private List<Integer> inReplicaOrder(Set<Integer> brokers) {

@@ -1,5 +1,9 @@
 package dev.baton.controller.liveness;
 
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 import dev.baton.controller.commit.Committer;
 import dev.baton.controller.commit.Ledger;
 import dev.baton.controller.election.Elections;
@@ -56,7 +60,7 @@ public final class Membership {
                         + " It must read the metadata and register again.");
             }
             draft.add(
-                    "Registered broker " + call.brokerId(),
+                    "Registered broker " + call.brokerId() + findings(call, latest),
                     Elections.register(draft.metadata(), call, draft.commitVersion()));
             return Committed::new;
         });
@@ -90,7 +94,16 @@ public final class Membership {
         responder.reply(new Done());
     }
 
-    private static ProblemException stale(String detail) {
+    private static String findings(Register call, @Nullable Broker former) {
+List<String> found = new ArrayList<>();
+if (former != null && !former.storageId().equals(call.storageId())) { found.add("a wiped disk"); }
+if (!call.lost().isEmpty()) { found.add("damaged logs (" + call.lost().size() + ")"); }
+if (!call.doubts().isEmpty()) { found.add("logs in doubt (" + call.doubts().size() + ")"); }
+if (!call.failed().isEmpty()) { found.add("logs that it cannot open (" + call.failed().size() + ")"); }
+return found.isEmpty() ? "" : ", with " + String.join(" and ", found);
+}
+
+private static ProblemException stale(String detail) {
         return ErrorCode.STALE_CALLER.because(detail).exception();
     }
 }

@@ -1,5 +1,6 @@
 package dev.baton.controller.topics;
 
+import dev.baton.protocol.message.ControllerCall.Trim;
 import dev.baton.controller.commit.Committer;
 import dev.baton.controller.election.Elections;
 import dev.baton.controller.placement.Placement;
@@ -21,7 +22,7 @@ import java.util.Objects;
 import java.util.SortedMap;
 import java.util.random.RandomGenerator;
 
-/** Serves the calls that create and delete topics. */
+/** Serves the calls that create, trim and delete topics. */
 public final class Topics {
 
     /** Fencing a broker may change every partition, and must fit in one record of the log. */
@@ -65,7 +66,18 @@ public final class Topics {
         });
     }
 
-    private Topic plan(CreateTopic call, TopicRequest request, Metadata metadata) {
+    public void trim(Trim call, Responder<Committed> responder) {
+committer.submit(responder, draft -> {
+Topic topic = draft.metadata().topics().get(call.partition().topic());
+if (topic == null) {
+throw ErrorCode.UNKNOWN_TOPIC.because("The topic was deleted while this request was under way.").exception();
+}
+draft.add("A client asked for a trim", Elections.trim(topic, call.partition().index(), call.beforeOffset()));
+return Committed::new;
+});
+}
+
+private Topic plan(CreateTopic call, TopicRequest request, Metadata metadata) {
         int count = Objects.requireNonNullElse(call.partitions(), 1);
         int factor = Objects.requireNonNullElse(call.replicationFactor(), defaultReplicationFactor);
         SortedMap<String, Long> config = request.configFor(factor);

@@ -1,5 +1,8 @@
 package dev.baton.gateway.admin;
 
+import dev.baton.protocol.metadata.Event;
+import java.util.Locale;
+
 import dev.baton.protocol.error.Result;
 import dev.baton.protocol.message.ControllerCall.Member;
 import dev.baton.protocol.message.ControllerCall.Status;
@@ -40,7 +43,17 @@ public final class ClusterOverview {
             @Nullable Long diskFreeBytes,
             String state) {}
 
-    private final ClusterView cluster;
+    /** The latest events, oldest first. */
+public record Events(List<EventRow> events) {}
+
+/** An {@link Event} as clients see it. */
+public record EventRow(long time, String type, String cause, String detail, @Nullable Integer broker, @Nullable String topic, @Nullable Integer partition) {
+static EventRow of(Event event) {
+return new EventRow(event.time(), event.type().name().toLowerCase(Locale.ROOT), event.cause(), event.detail(), event.broker(), event.topic(), event.partition());
+}
+}
+
+private final ClusterView cluster;
 
     public ClusterOverview(ClusterView cluster) {
         this.cluster = cluster;
@@ -56,7 +69,12 @@ public final class ClusterOverview {
         });
     }
 
-    private Summary summarize(Metadata metadata, Map<Integer, Long> freeBytes) {
+    /** Without a controller, gives the events that this gateway saw last. */
+public void events(long timeoutMillis, Consumer<Result<Events>> then) {
+cluster.latest(cluster.deadlineAfter(timeoutMillis), latest -> then.accept(latest.map(metadata -> new Events(metadata.events().stream().map(EventRow::of).toList()))));
+}
+
+private Summary summarize(Metadata metadata, Map<Integer, Long> freeBytes) {
         List<BrokerRow> brokers = metadata.brokers().values().stream()
                 .map(broker -> new BrokerRow(
                         broker.id(),

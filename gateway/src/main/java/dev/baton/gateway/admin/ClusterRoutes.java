@@ -5,7 +5,7 @@ import dev.baton.support.http.Reply;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RestController;
 
-/** The route that sums up the cluster. */
+/** The routes that sum up the cluster and its recent past. */
 @RestController
 class ClusterRoutes {
     private final ClusterOverview overview;
@@ -19,4 +19,9 @@ class ClusterRoutes {
         exchange.<ClusterOverview.Summary>ask(
                 then -> overview.summarize(exchange.timeoutMillis(), then), summary -> Reply.json(200, summary));
     }
+
+@GetMapping("/v1/cluster/events")
+void events(Exchange exchange) {
+exchange.<ClusterOverview.Events>ask(then -> overview.events(exchange.timeoutMillis(), then), events -> Reply.json(200, events));
+}
 }

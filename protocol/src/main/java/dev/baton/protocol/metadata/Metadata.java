@@ -1,5 +1,8 @@
 package dev.baton.protocol.metadata;
 
+import java.util.Objects;
+import java.util.stream.Stream;
+
 import java.util.Collections;
 import java.util.List;
 import java.util.SortedMap;
@@ -11,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param clusterId null only at version 0
  * @param deletions for each deleted topic, the brokers that have yet to delete its data
+ * @param events the latest ones, oldest first
  */
 public record Metadata(
         long version,
@@ -18,15 +22,19 @@ public record Metadata(
         SortedMap<Integer, Broker> brokers,
         SortedMap<Id, Topic> topics,
         SortedMap<String, Id> topicIds,
-        SortedMap<Id, List<Integer>> deletions) {
+        SortedMap<Id, List<Integer>> deletions, List<Event> events) {
+static final int MAX_EVENTS = 500;
+
     public static final Metadata EMPTY =
-            new Metadata(0, null, new TreeMap<>(), new TreeMap<>(), new TreeMap<>(), new TreeMap<>());
+            new Metadata(0, null, new TreeMap<>(), new TreeMap<>(), new TreeMap<>(), new TreeMap<>(), List.of());
 
     public Metadata {
         brokers = Collections.unmodifiableSortedMap(brokers);
         topics = Collections.unmodifiableSortedMap(topics);
         topicIds = Collections.unmodifiableSortedMap(topicIds);
         deletions = Collections.unmodifiableSortedMap(deletions);
+// A snapshot that was written without events decodes with none.
+events = Objects.requireNonNullElse(events, List.of());
     }
 
     public @Nullable Topic topic(String name) {
@@ -56,6 +64,10 @@ public record Metadata(
         }
         var editor = new MetadataEditor(this);
         delta.changes().forEach(editor::apply);
-        return editor.build(delta.version());
-    }
+        return editor.build(delta.version(), eventsWith(delta.events()));
+}
+
+private List<Event> eventsWith(List<Event> more) {
+return more.isEmpty() ? events : Stream.concat(events.stream(), more.stream()).skip(Math.max(0, events.size() + more.size() - MAX_EVENTS)).toList();
+}
 }

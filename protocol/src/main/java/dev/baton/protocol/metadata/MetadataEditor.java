@@ -57,9 +57,9 @@ final class MetadataEditor {
         }
     }
 
-    Metadata build(long version) {
+    Metadata build(long version, List<Event> events) {
         edited.forEach((id, partitions) -> topics.computeIfPresent(id, (same, old) -> old.withPartitions(partitions)));
-        return new Metadata(version, clusterId, brokers, topics, topicIds, deletions);
+        return new Metadata(version, clusterId, brokers, topics, topicIds, deletions, events);
     }
 
     private void delete(Id topicId) {

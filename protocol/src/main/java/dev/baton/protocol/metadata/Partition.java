@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param doubts the log ends of replicas that cut off a tail which may have been acknowledged
  * @param failed replicas whose storage failed; they stay out until their broker registers again
  * @param version rises with every change to this row; a leader's proposals are compared with it
+ * @param trimmedBefore a committed offset below which no leader serves records
  */
 public record Partition(
         List<Integer> replicas,
@@ -25,7 +26,12 @@ public record Partition(
         List<Integer> eligible,
         Map<Integer, LogEnd> doubts,
         List<Integer> failed,
-        int version) {
+        int version, long trimmedBefore) {
+/** A row that was never trimmed. */
+public Partition(List<Integer> replicas, @Nullable Integer leader, int leaderEpoch, List<Integer> isr, List<Integer> eligible, Map<Integer, LogEnd> doubts, List<Integer> failed, int version) {
+this(replicas, leader, leaderEpoch, isr, eligible, doubts, failed, version, 0);
+}
+
     public boolean isLedBy(int brokerId) {
         return leader != null && leader == brokerId;
     }

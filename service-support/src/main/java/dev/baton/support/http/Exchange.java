@@ -48,7 +48,10 @@ public final class Exchange {
         return parameters.timeoutMillis();
     }
 
-    public boolean prefersText() {
+    /** A parameter that the route {@link Takes}, or the empty string. */
+public String parameter(String name) { return parameters.text(name, ""); }
+
+public boolean prefersText() {
         return accept().prefersText();
     }
 

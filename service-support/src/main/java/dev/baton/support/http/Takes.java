@@ -8,6 +8,6 @@ import java.lang.annotation.Target;
 /** Names, on a route's {@link Exchange}, the query parameters that it takes beside {@code timeout}. */
 @Target(ElementType.PARAMETER)
 @Retention(RetentionPolicy.RUNTIME)
-@interface Takes {
+public @interface Takes {
     String[] value();
 }

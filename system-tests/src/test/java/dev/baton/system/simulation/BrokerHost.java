@@ -61,7 +61,7 @@ final class BrokerHost extends Host {
             end();
             return;
         }
-        node = new BrokerNode(environment, () -> controllerUrls, identity, Duration.ofSeconds(6), store);
+        node = new BrokerNode(environment, () -> controllerUrls, identity, Duration.ofSeconds(6), 1 << 20, store);
         audit = new ReplicaAudit(this, store, history);
         fresh.serve(node.routes(), audit::check);
         node.start();

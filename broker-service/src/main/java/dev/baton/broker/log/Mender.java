@@ -1,0 +1,94 @@
+package dev.baton.broker.log;
+
+import java.util.function.Consumer;
+import dev.baton.broker.disk.Disk;
+import dev.baton.protocol.error.ErrorCode;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import dev.baton.protocol.batch.RecordBatch;
+import dev.baton.protocol.error.Result;
+
+/** Mends one log with batches from other replicas. It takes its turn among the log's writes, so it meets no truncation. */
+public final class Mender {
+    /** A batch boundary that spares the next patch a scan from the start of a segment whose index is gone too. */
+    private record Bookmark(Segment segment, IndexEntry entry) {}
+
+    private final LogFolder folder;
+    private final LogWriter writer;
+    private final LogReader reader;
+    private @Nullable Bookmark bookmark;
+
+    Mender(LogFolder folder, LogWriter writer, LogReader reader) {
+        this.folder = folder;
+        this.writer = writer;
+        this.reader = reader;
+    }
+
+    /**
+     * Durably writes those of the batches that begin or end the first damage among these offsets, and have the epochs
+     * that this log had there. Gives the first damage that is left, or a failure if the log has stopped.
+     */
+    public void patch(Damage within, List<RecordBatch> batches, Consumer<Result<Optional<Damage>>> then) {
+        writer.inTurn(
+                "a repair failed",
+                state -> plan(state, within, batches),
+                outcome -> then.accept(outcome.map(patched -> Result.ok(adopt(within, patched)))
+                        .orElseGet(() -> ErrorCode.PARTITION_OFFLINE
+                                .because("The replica has failed or was removed.")
+                                .result())));
+    }
+
+    /** The epochs and producers as of an offset, for a follower that must pass over the damage before it. */
+    public byte[] snapshotAt(long offset) {
+        return writer.state().checkpoint().approximateSnapshot(offset).encode();
+    }
+
+    private Disk.Work<SegmentPatch.Outcome> plan(LogState state, Damage within, List<RecordBatch> batches) {
+        Segment segment = state.segmentHolding(within.from());
+        if (within.from() >= segment.endOffset()) {
+            return () -> new SegmentPatch.Outcome(List.of(), 0, Optional.empty());
+        }
+        boolean sealed = segment.baseOffset() < state.active().baseOffset();
+        var patch = new SegmentPatch(folder, segment.summary(), state.epochs(), sealed, within);
+        IndexEntry start = startFor(segment, within.from());
+        return () -> patch.apply(start, batches);
+    }
+
+    private IndexEntry startFor(Segment segment, long offset) {
+        if (bookmark != null
+                && bookmark.segment().equals(segment)
+                && bookmark.entry().offset() == offset) {
+            return bookmark.entry();
+        }
+        try {
+            return segment.index().search(entry -> entry.offset() <= offset).floor();
+        } catch (SegmentIndex.DamagedException damaged) {
+            return IndexEntry.first(segment.baseOffset());
+        }
+    }
+
+    private Optional<Damage> adopt(Damage within, SegmentPatch.Outcome outcome) {
+        LogState state = writer.state();
+        Segment segment = state.segmentHolding(within.from());
+        Optional<Damage> left = outcome.left().map(SegmentPatch.Gap::damage);
+        long someOffset = outcome.written().isEmpty()
+                ? left.map(Damage::from).orElse(within.from())
+                : outcome.written().get(0).baseOffset();
+        // Retention may have taken the segment meanwhile.
+        if (someOffset < segment.baseOffset()) {
+            return Optional.empty();
+        }
+        bookmark = outcome.left().map(gap -> new Bookmark(segment, gap.start())).orElse(null);
+        if (!outcome.written().isEmpty()) {
+            // A recovery or a truncation that met the damage could not learn what these batches held.
+            segment.mended(outcome.sizeBytes(), outcome.written());
+            state.recall(outcome.written());
+            writer.changed();
+            if (left.isEmpty()) {
+                reader.reindex(segment);
+            }
+        }
+        return left;
+    }
+}

@@ -1,0 +1,108 @@
+package dev.baton.broker.log;
+
+import dev.baton.broker.disk.DiskFile;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+import dev.baton.protocol.batch.RecordBatch;
+
+/**
+ * Finds the first damage among some offsets of a segment, and writes another replica's batches over it. Blocks.
+ *
+ * <p>Replicas hold the same bytes for the same offset and epoch, so a patch fits exactly and touches no sound batch. A
+ * crash in the middle of one leaves damage where there was damage.
+ */
+record SegmentPatch(LogFolder folder, SegmentSummary segment, EpochTable epochs, boolean sealed, Damage within) {
+    /** Damage, and the bytes that it takes. It takes none if it ends a segment and its length is unknown. */
+    record Gap(Damage damage, int position, int endPosition) {
+        IndexEntry start() {
+            return new IndexEntry(damage.from(), position, Long.MIN_VALUE);
+        }
+    }
+
+    /** The batches that are now durable, the segment's size with them, and the first damage that is left. */
+    record Outcome(List<RecordBatch> written, int sizeBytes, Optional<Gap> left) {}
+
+    Outcome apply(IndexEntry start, List<RecordBatch> offered) throws IOException {
+        Optional<Gap> found = find(segment, start);
+        var unchanged = new Outcome(List.of(), segment.sizeBytes(), found);
+        if (found.isEmpty()) {
+            return unchanged;
+        }
+        Gap gap = found.get();
+        List<RecordBatch> batches = offered.stream()
+                .takeWhile(batch -> batch.endOffset() <= gap.damage().to() && epochs.agreesWith(batch))
+                .toList();
+        int length = batches.stream().mapToInt(RecordBatch::sizeBytes).sum();
+        OptionalInt position = place(gap, batches, length);
+        if (position.isEmpty() || !write(position.getAsInt(), batches)) {
+            return unchanged;
+        }
+        int sizeBytes = Math.max(segment.sizeBytes(), position.getAsInt() + length);
+        return new Outcome(batches, sizeBytes, find(segment.withSize(sizeBytes), gap.start()));
+    }
+
+    private Optional<Gap> find(SegmentSummary summary, IndexEntry start) throws IOException {
+        try (var scanner = BatchScanner.over(folder, summary, start, epochs)) {
+            while (scanner.offset() < Math.min(within.to(), summary.endOffset())) {
+                long from = scanner.offset();
+                int position = scanner.position();
+                if (scanner.next() == null) {
+                    if (!scanner.skipDamage()) {
+                        return Optional.of(new Gap(new Damage(from, summary.endOffset()), position, summary.sizeBytes()));
+                    }
+                    if (scanner.offset() > within.from()) {
+                        return Optional.of(new Gap(new Damage(from, scanner.offset()), position, scanner.position()));
+                    }
+                }
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** Only the two ends of a gap have known positions. */
+    private OptionalInt place(Gap gap, List<RecordBatch> batches, int length) {
+        if (batches.isEmpty()) {
+            return OptionalInt.empty();
+        }
+        long from = batches.get(0).baseOffset();
+        long to = from;
+        for (RecordBatch batch : batches) {
+            if (batch.baseOffset() != to) {
+                return OptionalInt.empty();
+            }
+            to = batch.endOffset();
+        }
+        boolean fits = length <= gap.endPosition() - gap.position();
+        boolean mayGrow = sealed && gap.position() == segment.sizeBytes();
+        if (from == gap.damage().from() && (fits || mayGrow)) {
+            return OptionalInt.of(gap.position());
+        }
+        return from > gap.damage().from() && to == gap.damage().to() && fits
+                ? OptionalInt.of(gap.endPosition() - length)
+                : OptionalInt.empty();
+    }
+
+    /** Returns false if the disk has no room. A failed fsync is thrown, since it must not be tried again. */
+    private boolean write(int position, List<RecordBatch> batches) throws IOException {
+        try (DiskFile file = folder.createSegment(segment.baseOffset())) {
+            int at = position;
+            try {
+                for (RecordBatch batch : batches) {
+                    file.write(at, batch.bytes());
+                    at += batch.sizeBytes();
+                }
+            } catch (IOException noRoom) {
+                return false;
+            }
+            if (sealed && batches.get(batches.size() - 1).endOffset() == segment.endOffset()) {
+                // A truncation inside damage leaves the bytes that followed it.
+                file.truncate(at);
+            }
+            file.sync();
+        }
+        folder.sync();
+        return true;
+    }
+}

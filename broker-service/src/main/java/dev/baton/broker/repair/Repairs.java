@@ -1,0 +1,174 @@
+package dev.baton.broker.repair;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import dev.baton.support.cluster.ClusterView;
+import java.util.function.Consumer;
+import dev.baton.broker.log.Damage;
+import java.util.Deque;
+import dev.baton.protocol.metadata.Event;
+import java.util.HashSet;
+import java.util.List;
+import dev.baton.broker.log.LogStore;
+import java.util.Optional;
+import dev.baton.protocol.metadata.PartitionId;
+import dev.baton.broker.log.PartitionLog;
+import dev.baton.broker.replication.Replicas;
+import dev.baton.protocol.error.Result;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.stream.Stream;
+import java.util.TreeMap;
+
+import dev.baton.protocol.message.ControllerCall.Register;
+/** All the damage that this broker knows of in its logs, and the work on it. */
+public final class Repairs {
+    private static final int MAX_STEPS_AT_ONCE = 4;
+    private static final int LINES_SHOWN = 20;
+
+    /**
+     * What health shows. Each list is cut short.
+     *
+     * @param repaired the latest repairs, of {@code repairs} since the broker started
+     * @param refilling replicas that lost records and are not back in sync yet
+     */
+    public record Status(
+            List<String> damaged,
+            List<String> repaired,
+            long repairs,
+            List<String> refilling,
+            int refilled,
+            long scrubPasses) {}
+
+    private final ClusterView cluster;
+    private final LogStore store;
+    private final Replicas replicas;
+    private final int selfId;
+    private final Journal journal;
+    private final Refills refills;
+    private final Scrub scrub;
+    private final LastResort lastResort;
+    private final SortedMap<PartitionId, List<Repair>> open = new TreeMap<>();
+    private final Set<Repair> withoutCopy = new HashSet<>();
+    private final Deque<Repair> queue = new ArrayDeque<>();
+    private final Deque<String> repaired = new ArrayDeque<>();
+    private long repairCount;
+    private int stepsUnderWay;
+
+    public Repairs(ClusterView cluster, LogStore store, Replicas replicas, int selfId, long scrubBytesPerSecond) {
+        this.cluster = cluster;
+        this.store = store;
+        this.replicas = replicas;
+        this.selfId = selfId;
+        journal = new Journal(cluster, selfId);
+        refills = new Refills(journal);
+        scrub = new Scrub(cluster.scheduler(), store, scrubBytesPerSecond);
+        lastResort = new LastResort(cluster, replicas.leaderships(), selfId);
+    }
+
+    public void start() {
+        store.onDamage(this::found);
+        cluster.watcher().onChange(metadata -> {
+            refills.observe(metadata);
+            // A replica with a sound copy may have come back.
+            all().toList().forEach(Repair::attempt);
+        });
+        scrub.start();
+    }
+
+    /** Takes note of the replicas that this registration says have lost records. */
+    public void registering(Register call) {
+        refills.registering(call, cluster.metadata(), replicas.assigned(cluster.metadata()));
+    }
+
+    /** Runs a read of the log, and again after the repair of any damage that it meets. */
+    public <T> void read(PartitionLog log, Consumer<Consumer<Result<T>>> read, Consumer<Result<T>> then) {
+        new PatientRead<>(cluster.scheduler(), damage -> covering(log.id(), damage), read, then).start();
+    }
+
+    public Status status() {
+        return new Status(
+                all().limit(LINES_SHOWN)
+                        .map(repair -> journal.label(repair.log().id()) + ": " + repair.damage() + ". "
+                                + repair.obstacle())
+                        .toList(),
+                List.copyOf(repaired),
+                repairCount,
+                refills.waiting().limit(LINES_SHOWN).toList(),
+                refills.refilled(),
+                scrub.passes());
+    }
+
+    private Stream<Repair> all() {
+        return open.values().stream().flatMap(List::stream);
+    }
+
+    private Optional<Repair> covering(PartitionId partition, Damage damage) {
+        return open.getOrDefault(partition, List.of()).stream()
+                .filter(repair -> repair.damage().covers(damage))
+                .findFirst();
+    }
+
+    /** Known damage starts no attempt, or two replicas that lack the same batch would ask each other without a pause. */
+    private void found(PartitionId partition, Damage damage) {
+        PartitionLog log = replicas.log(partition);
+        if (log == null
+                || damage.to() <= log.startOffset()
+                || covering(partition, damage).isPresent()) {
+            return;
+        }
+        var repair = new Repair(cluster, selfId, log, damage, new Events());
+        open.computeIfAbsent(partition, id -> new ArrayList<>()).add(repair);
+        journal.note(Event.Type.DAMAGE_FOUND, partition, cause(damage), "They are not served until they are repaired.");
+        repair.attempt();
+    }
+
+    private String cause(Damage damage) {
+        return "The records at " + damage + " failed their check on broker " + selfId;
+    }
+
+    private void startSteps() {
+        while (stepsUnderWay < MAX_STEPS_AT_ONCE && !queue.isEmpty()) {
+            stepsUnderWay++;
+            queue.removeFirst().step(() -> {
+                stepsUnderWay--;
+                startSteps();
+            });
+        }
+    }
+
+    private final class Events implements Repair.Owner {
+        @Override
+        public void enqueue(Repair repair) {
+            queue.add(repair);
+            startSteps();
+        }
+
+        @Override
+        public void foundNoCopy(Repair repair, Set<Integer> shorter) {
+            if (withoutCopy.add(repair)) {
+                journal.note(Event.Type.DAMAGE_UNREPAIRED, repair.log().id(), cause(repair.damage()), repair.obstacle());
+            }
+            lastResort.take(repair.log().id(), repair.damage(), shorter);
+        }
+
+        @Override
+        public void ended(Repair repair, Set<Integer> sources) {
+            PartitionId partition = repair.log().id();
+            withoutCopy.remove(repair);
+            open.computeIfPresent(partition, (id, repairs) -> {
+                repairs.remove(repair);
+                return repairs.isEmpty() ? null : repairs;
+            });
+            if (!sources.isEmpty()) {
+                String detail = "They were copied from brokers " + sources + ".";
+                journal.note(Event.Type.DAMAGE_REPAIRED, partition, cause(repair.found()), detail);
+                repairCount++;
+                repaired.add(journal.label(partition) + ": " + repair.found() + ". " + detail);
+                if (repaired.size() > LINES_SHOWN) {
+                    repaired.removeFirst();
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,94 @@
+package dev.baton.broker.repair;
+
+import java.util.ArrayDeque;
+import dev.baton.protocol.batch.BatchHeader;
+import java.nio.ByteBuffer;
+import dev.baton.broker.log.Damage;
+import java.util.Deque;
+import java.util.List;
+import dev.baton.broker.log.LogStore;
+import dev.baton.broker.log.PartitionLog;
+import dev.baton.protocol.error.Result;
+import dev.baton.protocol.runtime.Scheduler;
+import java.util.stream.Stream;
+import java.util.concurrent.TimeUnit;
+
+/** Reads every log slowly, so that rot is found while another replica still has a sound copy. */
+final class Scrub {
+
+    /** Rot may have struck while the broker was down. */
+    private static final long FIRST_PASS_MILLIS = 3_000;
+
+    private static final long BETWEEN_PASSES_MILLIS = TimeUnit.DAYS.toMillis(1);
+    private static final int STEP_BYTES = 1 << 20;
+
+    /** What a step counts as at least, since a small read costs a seek all the same. */
+    private static final int MIN_STEP_BYTES = 32 << 10;
+
+    private final Scheduler scheduler;
+    private final LogStore store;
+    private final long bytesPerSecond;
+    private final Deque<PartitionLog> waiting = new ArrayDeque<>();
+    private long passes;
+
+    /** A rate of zero turns it off. */
+    Scrub(Scheduler scheduler, LogStore store, long bytesPerSecond) {
+        this.scheduler = scheduler;
+        this.store = store;
+        this.bytesPerSecond = bytesPerSecond;
+    }
+
+    void start() {
+        if (bytesPerSecond > 0) {
+            List<PartitionLog> suspects = store.logs().values().stream()
+                    .filter(log -> log.condition() != PartitionLog.Condition.SOUND)
+                    .toList();
+            scheduler.after(suspects.isEmpty() ? FIRST_PASS_MILLIS : 0, () -> beginPass(suspects));
+        }
+    }
+
+    long passes() {
+        return passes;
+    }
+
+    private void beginPass(List<PartitionLog> first) {
+        Stream.concat(first.stream(), store.logs().values().stream())
+                .distinct()
+                .filter(log -> log.durableOffset() > log.startOffset())
+                .forEach(waiting::add);
+        nextLog();
+    }
+
+    private void nextLog() {
+        PartitionLog log = waiting.poll();
+        if (log == null) {
+            passes++;
+            scheduler.after(BETWEEN_PASSES_MILLIS, () -> beginPass(List.of()));
+        } else {
+            step(log, log.startOffset(), log.durableOffset());
+        }
+    }
+
+    /** The log itself reports the damage that a read meets. */
+    private void step(PartitionLog log, long offset, long endOffset) {
+        long from = Math.max(offset, log.startOffset());
+        log.read(from, endOffset, STEP_BYTES, Integer.MAX_VALUE, read -> {
+            byte[] batches = read instanceof Result.Ok<byte[]> ok ? ok.value() : new byte[0];
+            long next = batches.length > 0
+                    ? endOf(batches)
+                    : Damage.in(read).map(Damage::to).orElse(log.startOffset() > from ? from : endOffset);
+            scheduler.after(
+                    Math.max(batches.length, MIN_STEP_BYTES) * 1_000L / bytesPerSecond,
+                    next < endOffset ? () -> step(log, next, endOffset) : this::nextLog);
+        });
+    }
+
+    private static long endOf(byte[] batches) {
+        for (ByteBuffer in = ByteBuffer.wrap(batches); ; ) {
+            BatchHeader header = BatchHeader.peek(in);
+            if (!in.position(in.position() + header.sizeBytes()).hasRemaining()) {
+                return header.endOffset();
+            }
+        }
+    }
+}

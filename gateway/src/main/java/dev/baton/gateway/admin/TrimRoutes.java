@@ -1,0 +1,34 @@
+package dev.baton.gateway.admin;
+
+import dev.baton.support.http.Exchange;
+import dev.baton.support.http.Reply;
+import dev.baton.support.http.Takes;
+import dev.baton.protocol.metadata.Topic;
+import dev.baton.protocol.json.UserText;
+
+import org.springframework.web.bind.annotation.DeleteMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.RestController;
+/** The route that trims a partition. */
+@RestController
+class TrimRoutes {
+    private final Trimmer trimmer;
+
+    TrimRoutes(Trimmer trimmer) {
+        this.trimmer = trimmer;
+    }
+
+    @DeleteMapping("/v1/topics/{topic}/partitions/{partition}/records")
+    void trim(@PathVariable String topic, @PathVariable String partition, @Takes("before") Exchange exchange) {
+        Topic.checkName(topic);
+        int index = (int) UserText.wholeNumber("partition", partition, 0, Integer.MAX_VALUE);
+        String offset = exchange.parameter("before");
+        if (offset.isEmpty()) {
+            throw UserText.invalid("Name the first offset to keep, as in ?before=1000.");
+        }
+        long before = UserText.wholeNumber("before", offset, 0, Long.MAX_VALUE);
+        exchange.<Trimmer.Trimmed>ask(
+                then -> trimmer.trim(topic, index, before, exchange.timeoutMillis(), then),
+                trimmed -> Reply.json(200, trimmed));
+    }
+}

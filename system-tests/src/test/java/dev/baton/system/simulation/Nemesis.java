@@ -16,7 +16,8 @@ final class Nemesis {
     private final Topic topic;
     private final Workload workload;
     private final List<Runnable> faults = new ArrayList<>();
-    private boolean destroyed;
+    private final Rot rot;
+private boolean destroyed;
     private boolean stopped;
 
     Nemesis(SimulatedCluster cluster, Topic topic, Workload workload) {
@@ -24,6 +25,7 @@ final class Nemesis {
         this.topic = topic;
         this.workload = workload;
         world = cluster.world;
+rot = new Rot(cluster, topic);
         List<Runnable> all = List.of(
                 () -> bounce(victim(), Host::kill),
                 () -> bounce(victim(), Host::losePower),
@@ -46,7 +48,15 @@ final class Nemesis {
                 this::fillDisk,
                 this::crashInsideDiskWork,
                 () -> anyHost().wallClockSkewMillis = world.random.nextLong(-10_000_000, 10_000_000),
-                () -> destroy(BrokerHost::wipe),
+                () -> Trims.atRandom(cluster, topic, anyPartition()),
+() -> upOrDown(broker -> rot.inSegment(broker, anyPartition(), !destroyed)),
+() -> upOrDown(broker -> rot.inSegment(broker, anyPartition(), !destroyed)),
+() -> upOrDown(broker -> rot.inDerivedFile(broker, anyPartition())),
+() -> destroy(broker -> {
+broker.kill();
+rot.inCheckpointOrCatalog(broker, anyPartition());
+}),
+() -> destroy(BrokerHost::wipe),
                 () -> destroy(broker -> broker.loseFolder(anyPartition())));
         all.stream().filter(fault -> world.chance(0.35)).forEach(faults::add);
         faults.add(world.pick(all));
@@ -95,7 +105,15 @@ final class Nemesis {
         later(host::start);
     }
 
-    private void freeze(Host host) {
+    private void upOrDown(Consumer<BrokerHost> damage) {
+BrokerHost broker = victim();
+if (world.chance(0.5)) {
+bounce(broker, world.chance(0.5) ? Host::kill : Host::losePower);
+}
+damage.accept(broker);
+}
+
+private void freeze(Host host) {
         host.freeze();
         later(host::thaw);
     }
@@ -170,7 +188,7 @@ final class Nemesis {
     private void destroy(Consumer<BrokerHost> damage) {
         boolean spare = cluster.topic(topic.name()).partitions().stream().noneMatch(Partition::underReplicated)
                 && cluster.brokers.stream().allMatch(Host::isAwake);
-        if (topic.replicationFactor() > 1 && (spare || world.chance(0.1))) {
+        if (topic.replicationFactor() > 1 && rot.isHealed() && (spare || world.chance(0.1))) {
             destroyed = true;
             bounce(victim(), damage);
         }

@@ -1,5 +1,8 @@
 package dev.baton.system.simulation;
 
+import java.util.Locale;
+
+import dev.baton.protocol.message.ControllerCall.Report;
 import dev.baton.protocol.batch.BatchHeader;
 import dev.baton.protocol.batch.ProducerStamp;
 import dev.baton.protocol.error.Result;
@@ -38,9 +41,13 @@ final class Observer implements SimulatedNetwork.Tap {
                     world.count("followers told to truncate");
                 } else if (order instanceof SyncOrder.Restart) {
                     world.count("followers restarted at their leader's start");
-                }
+                } else if (order instanceof SyncOrder.Skip) {
+world.count("followers told to pass over damage");
+}
             }
-        } else if (call instanceof Register register && result instanceof Result.Ok) {
+        } else if (call instanceof Report report && result instanceof Result.Ok) {
+report.events().forEach(event -> world.count("events of type " + event.type().name().toLowerCase(Locale.ROOT)));
+} else if (call instanceof Register register && result instanceof Result.Ok) {
             countIf(!register.lost().isEmpty(), "registrations with a lost or short log");
             countIf(!register.doubts().isEmpty(), "registrations with a log in doubt");
         }
@@ -73,7 +80,7 @@ final class Observer implements SimulatedNetwork.Tap {
                 row.isr().equals(old.isr())
                         && row.leaderEpoch() == old.leaderEpoch()
                         && row.eligible().equals(old.eligible())
-                        && row.failed().equals(old.failed())
+                        && row.failed().equals(old.failed()) && row.trimmedBefore() == old.trimmedBefore()
                         && row.doubts().equals(old.doubts()),
                 "ISR proposals refused");
     }

@@ -54,7 +54,13 @@ public class BrokerApplication {
     BrokerNode node(Environment environment, NodeSettings shared, BrokerSettings settings, LogStore store) {
         List<String> controllers = shared.controllers();
         var identity = new Identity(settings.nodeId(), settings.rack(), shared.advertisedUrl(), shared.version());
-        return new BrokerNode(environment, () -> controllers, identity, settings.replicaLag(), settings.scrubRate().toBytes(), store);
+        return new BrokerNode(
+                environment,
+                () -> controllers,
+                identity,
+                settings.replicaLag(),
+                settings.scrubRate().toBytes(),
+                store);
     }
 
     @Bean

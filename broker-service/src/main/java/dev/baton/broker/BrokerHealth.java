@@ -1,9 +1,8 @@
 package dev.baton.broker;
 
-import dev.baton.broker.repair.Repairs;
-
 import dev.baton.broker.log.LogStore;
 import dev.baton.broker.membership.Membership;
+import dev.baton.broker.repair.Repairs;
 import dev.baton.broker.replication.Replicas;
 import dev.baton.support.health.MetadataHealth;
 import dev.baton.support.node.NodeThread;
@@ -52,14 +51,19 @@ class BrokerHealth {
         });
     }
 
-@Bean
-HealthIndicator repairHealthIndicator(NodeThread thread, BrokerNode node) {
-return () -> {
-Repairs.Status status = thread.call(node.repairs()::status);
-boolean sound = status.damaged().isEmpty() && status.refilling().isEmpty();
-return (sound ? Health.up() : Health.status(MetadataHealth.DEGRADED))
-.withDetail("damaged", status.damaged()).withDetail("repaired", status.repaired()).withDetail("repairs", status.repairs())
-.withDetail("refilling", status.refilling()).withDetail("refilled", status.refilled()).withDetail("scrub_passes", status.scrubPasses()).build();
-};
-}
+    @Bean
+    HealthIndicator repairHealthIndicator(NodeThread thread, BrokerNode node) {
+        return () -> {
+            Repairs.Status status = thread.call(node.repairs()::status);
+            boolean sound = status.damaged().isEmpty() && status.refilling().isEmpty();
+            return (sound ? Health.up() : Health.status(MetadataHealth.DEGRADED))
+                    .withDetail("damaged", status.damaged())
+                    .withDetail("repaired", status.repaired())
+                    .withDetail("repairs", status.repairs())
+                    .withDetail("refilling", status.refilling())
+                    .withDetail("refilled", status.refilled())
+                    .withDetail("scrub_passes", status.scrubPasses())
+                    .build();
+        };
+    }
 }

@@ -1,9 +1,5 @@
 package dev.baton.broker;
 
-import dev.baton.broker.repair.Copies;
-import dev.baton.broker.repair.Repairs;
-
-import dev.baton.protocol.message.BrokerCall.Copy;
 import dev.baton.broker.direct.OwnPartitions;
 import dev.baton.broker.fetch.Fetches;
 import dev.baton.broker.fetch.Inspection;
@@ -11,8 +7,11 @@ import dev.baton.broker.log.LogStore;
 import dev.baton.broker.membership.Identity;
 import dev.baton.broker.membership.Membership;
 import dev.baton.broker.produce.Appends;
+import dev.baton.broker.repair.Copies;
+import dev.baton.broker.repair.Repairs;
 import dev.baton.broker.replication.Replicas;
 import dev.baton.protocol.message.BrokerCall.Append;
+import dev.baton.protocol.message.BrokerCall.Copy;
 import dev.baton.protocol.message.BrokerCall.DescribeLogs;
 import dev.baton.protocol.message.BrokerCall.Digest;
 import dev.baton.protocol.message.BrokerCall.Fetch;
@@ -35,7 +34,7 @@ public final class BrokerNode {
     private final ClusterView cluster;
     private final Replicas replicas;
     private final Repairs repairs;
-private final Membership membership;
+    private final Membership membership;
     private final Routes routes;
     private final RecordApi records;
 
@@ -49,12 +48,14 @@ private final Membership membership;
             Environment environment,
             Supplier<List<String>> controllerUrls,
             Identity identity,
-            Duration replicaLag, long scrubBytesPerSecond, LogStore store) {
+            Duration replicaLag,
+            long scrubBytesPerSecond,
+            LogStore store) {
         this.store = store;
         cluster = ClusterView.of(environment, controllerUrls, store.clusterId());
         replicas = new Replicas(cluster, store, identity.brokerId(), replicaLag);
         repairs = new Repairs(cluster, store, replicas, identity.brokerId(), scrubBytesPerSecond);
-membership = new Membership(cluster, store, replicas, identity, repairs::registering);
+        membership = new Membership(cluster, store, replicas, identity, repairs::registering);
         var appends = new Appends(replicas.leaderships(), store);
         var fetches = new Fetches(cluster, replicas.leaderships(), repairs);
         var inspection = new Inspection(replicas);
@@ -66,7 +67,7 @@ membership = new Membership(cluster, store, replicas, identity, repairs::registe
                 .on(DescribeLogs.class, inspection::describe)
                 .on(Digest.class, inspection::digest)
                 .on(Copy.class, new Copies(replicas, environment.budget())::copy)
-.on(Probe.class, membership::probed)
+                .on(Probe.class, membership::probed)
                 .on(Ping.class, (ping, responder) -> responder.reply(membership.alive()));
         records = new Records(cluster, new OwnPartitions(cluster, routes, identity.brokerId()));
     }
@@ -75,7 +76,7 @@ membership = new Membership(cluster, store, replicas, identity, repairs::registe
         store.start(replicas);
         replicas.start();
         membership.start();
-repairs.start();
+        repairs.start();
         cluster.watcher().start();
     }
 
@@ -103,9 +104,11 @@ repairs.start();
         return membership;
     }
 
-    public Repairs repairs() { return repairs; }
+    public Repairs repairs() {
+        return repairs;
+    }
 
-public Replicas replicas() {
+    public Replicas replicas() {
         return replicas;
     }
 }

@@ -1,11 +1,11 @@
 package dev.baton.broker;
 
-import org.springframework.util.unit.DataSize;
 import dev.baton.support.node.BadSettingException;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
+import org.springframework.util.unit.DataSize;
 
 /**
  * A broker's own settings.
@@ -19,7 +19,8 @@ record BrokerSettings(
         @DefaultValue("1") int nodeId,
         @DefaultValue("broker-data") String dataDir,
         @Nullable String rack,
-        @DefaultValue("6s") Duration replicaLag, @DefaultValue("8MB") DataSize scrubRate) {
+        @DefaultValue("6s") Duration replicaLag,
+        @DefaultValue("8MB") DataSize scrubRate) {
     BrokerSettings {
         if (nodeId < 1) {
             throw new BadSettingException("baton.node-id is " + nodeId + ".", "Give each broker its own id, from 1.");
@@ -29,8 +30,9 @@ record BrokerSettings(
                     "baton.replica-lag is " + replicaLag.toMillis() + "ms.", "Set it to 1s or more, with its unit.");
         }
         if (scrubRate.isNegative()) {
-throw new BadSettingException("baton.scrub-rate is negative.", "Give the bytes a second, such as 8MB, or 0 for no scrub.");
-}
-rack = rack == null || rack.isBlank() ? null : rack.strip();
+            throw new BadSettingException(
+                    "baton.scrub-rate is negative.", "Give the bytes a second, such as 8MB, or 0 for no scrub.");
+        }
+        rack = rack == null || rack.isBlank() ? null : rack.strip();
     }
 }

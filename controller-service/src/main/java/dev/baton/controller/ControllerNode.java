@@ -1,8 +1,5 @@
 package dev.baton.controller;
 
-import dev.baton.protocol.message.ControllerCall.Report;
-import dev.baton.protocol.message.ControllerCall.StepAside;
-import dev.baton.protocol.message.ControllerCall.Trim;
 import dev.baton.controller.commit.Ledger;
 import dev.baton.controller.commit.LogListener;
 import dev.baton.controller.commit.MetadataLog;
@@ -16,7 +13,10 @@ import dev.baton.protocol.message.ControllerCall.Heartbeat;
 import dev.baton.protocol.message.ControllerCall.Leave;
 import dev.baton.protocol.message.ControllerCall.ReadStatus;
 import dev.baton.protocol.message.ControllerCall.Register;
+import dev.baton.protocol.message.ControllerCall.Report;
+import dev.baton.protocol.message.ControllerCall.StepAside;
 import dev.baton.protocol.message.ControllerCall.Suspect;
+import dev.baton.protocol.message.ControllerCall.Trim;
 import dev.baton.protocol.message.ControllerCall.Watch;
 import dev.baton.protocol.metadata.Delta;
 import dev.baton.protocol.metadata.Metadata;
@@ -60,9 +60,9 @@ public final class ControllerNode implements LogListener {
                 .on(Watch.class, (call, responder) -> serving().watchers().watch(call, responder))
                 .on(ChangeIsr.class, (call, responder) -> serving().changeIsr(call, responder))
                 .on(StepAside.class, (call, responder) -> serving().stepAside(call, responder))
-.on(Report.class, (call, responder) -> serving().report(call, responder))
-.on(Trim.class, (call, responder) -> serving().topics().trim(call, responder))
-.on(ReadStatus.class, (call, responder) -> serving().readStatus(responder))
+                .on(Report.class, (call, responder) -> serving().report(call, responder))
+                .on(Trim.class, (call, responder) -> serving().topics().trim(call, responder))
+                .on(ReadStatus.class, (call, responder) -> serving().readStatus(responder))
                 .on(CreateTopic.class, (call, responder) -> serving().topics().create(call, responder))
                 .on(DeleteTopic.class, (call, responder) -> serving().topics().delete(call, responder));
     }

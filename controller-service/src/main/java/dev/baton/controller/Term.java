@@ -1,14 +1,11 @@
 package dev.baton.controller;
 
-import dev.baton.controller.election.Elections;
-
-import dev.baton.protocol.message.ControllerCall.Report;
-import dev.baton.protocol.message.ControllerCall.StepAside;
 import dev.baton.controller.commit.Chore;
 import dev.baton.controller.commit.Committer;
 import dev.baton.controller.commit.Draft;
 import dev.baton.controller.commit.Ledger;
 import dev.baton.controller.commit.MetadataLog;
+import dev.baton.controller.election.Elections;
 import dev.baton.controller.election.IsrProposals;
 import dev.baton.controller.leadership.Leadership;
 import dev.baton.controller.liveness.AwakeClock;
@@ -22,7 +19,9 @@ import dev.baton.protocol.error.Problem;
 import dev.baton.protocol.message.ControllerCall.ChangeIsr;
 import dev.baton.protocol.message.ControllerCall.Committed;
 import dev.baton.protocol.message.ControllerCall.Member;
+import dev.baton.protocol.message.ControllerCall.Report;
 import dev.baton.protocol.message.ControllerCall.Status;
+import dev.baton.protocol.message.ControllerCall.StepAside;
 import dev.baton.protocol.metadata.Change.ClusterFormed;
 import dev.baton.protocol.metadata.Id;
 import dev.baton.protocol.runtime.Environment;
@@ -95,21 +94,26 @@ final class Term {
     }
 
     void stepAside(StepAside call, Responder<Committed> responder) {
-committer.submit(responder, draft -> {
-draft.add("The leader holds a damaged batch that was never committed", Elections.stepAside(draft.metadata(), call.partition(), call.leaderEpoch()));
-return Committed::new;
-});
-}
+        committer.submit(responder, draft -> {
+            draft.add(
+                    "The leader holds a damaged batch that was never committed",
+                    Elections.stepAside(draft.metadata(), call.partition(), call.leaderEpoch()));
+            return Committed::new;
+        });
+    }
 
-void report(Report call, Responder<Committed> responder) {
-committer.submit(responder, draft -> {
-Ledger.checkCluster(draft.metadata(), call.clusterId());
-draft.tell(call.events().stream().limit(Report.MAX_EVENTS).filter(event -> !draft.metadata().events().contains(event)).toList());
-return Committed::new;
-});
-}
+    void report(Report call, Responder<Committed> responder) {
+        committer.submit(responder, draft -> {
+            Ledger.checkCluster(draft.metadata(), call.clusterId());
+            draft.tell(call.events().stream()
+                    .limit(Report.MAX_EVENTS)
+                    .filter(event -> !draft.metadata().events().contains(event))
+                    .toList());
+            return Committed::new;
+        });
+    }
 
-void readStatus(Responder<Status> responder) {
+    void readStatus(Responder<Status> responder) {
         committer.submit(responder, draft -> version -> new Status(version, contacts.diskFreeBytes()));
     }
 

@@ -1,9 +1,8 @@
 package dev.baton.gateway;
 
-import dev.baton.gateway.admin.Trimmer;
-
 import dev.baton.gateway.admin.ClusterOverview;
 import dev.baton.gateway.admin.TopicAdmin;
+import dev.baton.gateway.admin.Trimmer;
 import dev.baton.gateway.admin.Verifier;
 import dev.baton.gateway.resilience.BrokerGuards;
 import dev.baton.protocol.runtime.Environment;
@@ -61,10 +60,12 @@ public class GatewayApplication {
     }
 
     @Bean
-    Trimmer trimmer(GatewayNode node) { return node.trimmer(); }
+    Trimmer trimmer(GatewayNode node) {
+        return node.trimmer();
+    }
 
-@Bean
-Verifier verifier(GatewayNode node) {
+    @Bean
+    Verifier verifier(GatewayNode node) {
         return node.verifier();
     }
 

@@ -1,9 +1,8 @@
 package dev.baton.gateway;
 
-import dev.baton.gateway.admin.Trimmer;
-
 import dev.baton.gateway.admin.ClusterOverview;
 import dev.baton.gateway.admin.TopicAdmin;
+import dev.baton.gateway.admin.Trimmer;
 import dev.baton.gateway.admin.Verifier;
 import dev.baton.gateway.produce.RemoteLeaders;
 import dev.baton.gateway.routing.Resilience;
@@ -21,7 +20,7 @@ public final class GatewayNode {
     private final RecordApi records;
     private final TopicAdmin topics;
     private final Verifier verifier;
-private final Trimmer trimmer;
+    private final Trimmer trimmer;
     private final ClusterOverview overview;
 
     public GatewayNode(Environment environment, Supplier<List<String>> controllerUrls, Resilience resilience) {
@@ -31,7 +30,7 @@ private final Trimmer trimmer;
         topics = new TopicAdmin(cluster);
         verifier = new Verifier(cluster, topics);
         trimmer = new Trimmer(cluster, router);
-overview = new ClusterOverview(cluster);
+        overview = new ClusterOverview(cluster);
     }
 
     public void start() {
@@ -50,9 +49,11 @@ overview = new ClusterOverview(cluster);
         return topics;
     }
 
-    public Trimmer trimmer() { return trimmer; }
+    public Trimmer trimmer() {
+        return trimmer;
+    }
 
-public Verifier verifier() {
+    public Verifier verifier() {
         return verifier;
     }
 

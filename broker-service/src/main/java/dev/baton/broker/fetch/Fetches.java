@@ -1,10 +1,9 @@
 package dev.baton.broker.fetch;
 
-import dev.baton.broker.repair.Repairs;
-
 import dev.baton.broker.leader.Leadership;
 import dev.baton.broker.leader.Leaderships;
 import dev.baton.broker.log.PartitionLog;
+import dev.baton.broker.repair.Repairs;
 import dev.baton.protocol.error.ErrorCode;
 import dev.baton.protocol.error.Problem;
 import dev.baton.protocol.error.Result;
@@ -27,10 +26,10 @@ public final class Fetches {
 
     private final ClusterView cluster;
     private final Leaderships leaderships;
-private final Repairs repairs;
+    private final Repairs repairs;
 
     public Fetches(ClusterView cluster, Leaderships leaderships, Repairs repairs) {
-this.repairs = repairs;
+        this.repairs = repairs;
         this.cluster = cluster;
         this.leaderships = leaderships;
     }
@@ -54,7 +53,10 @@ this.repairs = repairs;
         } else if (call.place() instanceof Place.Last last) {
             responder.reply(new Located(Math.max(log.startOffset(), end - last.records())));
         } else if (call.place() instanceof Place.Since since) {
-            repairs.<Long>read(log, then -> log.offsetOfTimestamp(since.timestamp(), end, then), found -> responder.answer(found.map(Located::new)));
+            repairs.<Long>read(
+                    log,
+                    then -> log.offsetOfTimestamp(since.timestamp(), end, then),
+                    found -> responder.answer(found.map(Located::new)));
         }
     }
 
@@ -132,19 +134,22 @@ this.repairs = repairs;
         PartitionLog log = leadership.log();
         Long end = leadership.endOffset();
         long watermark = log.highWatermark();
-repairs.<byte[]>read(log, then -> log.read(call.offset(), watermark, call.maxBytes(), call.maxRecords(), then), read -> {
-            boolean overtaken = read instanceof Result.Failed && call.offset() < log.startOffset();
-            responder.answer(
-                    overtaken ? expired(call, leadership).result() : read.map(batches -> new Fetched(batches, end, 0)),
-                    memory::close);
-        });
+        repairs.<byte[]>read(
+                log, then -> log.read(call.offset(), watermark, call.maxBytes(), call.maxRecords(), then), read -> {
+                    boolean overtaken = read instanceof Result.Failed && call.offset() < log.startOffset();
+                    responder.answer(
+                            overtaken
+                                    ? expired(call, leadership).result()
+                                    : read.map(batches -> new Fetched(batches, end, 0)),
+                            memory::close);
+                });
     }
 
     private static Problem expired(Fetch call, Leadership leadership) {
         long start = leadership.log().startOffset();
         return ErrorCode.OFFSET_EXPIRED
-                .because("Retention or a trim has removed offset " + call.offset() + " of " + label(leadership) + ". Read from "
-                        + start + ".")
+                .because("Retention or a trim has removed offset " + call.offset() + " of " + label(leadership)
+                        + ". Read from " + start + ".")
                 .with("start_offset", start);
     }
 

@@ -43,8 +43,10 @@ public record Following(PartitionLog log, int leaderEpoch, Owner owner) {
                     "starting again, since the leader's log starts after this one's end",
                     done -> log.restartFrom(restart.snapshot(), done));
         } else if (order instanceof SyncOrder.Skip skip) {
-owner.cutBack("passing over the records from offset " + log.end().offset() + ", which no live replica can read", done -> log.skipTo(skip.snapshot(), done));
-}
+            owner.cutBack(
+                    "passing over the records from offset " + log.end().offset() + ", which no live replica can read",
+                    done -> log.skipTo(skip.snapshot(), done));
+        }
     }
 
     private void extend(SyncOrder.Extend order) {

@@ -1,10 +1,8 @@
 package dev.baton.broker.leader;
 
-import dev.baton.broker.log.Damage;
-import java.util.LinkedHashSet;
-
 import static java.util.Objects.requireNonNull;
 
+import dev.baton.broker.log.Damage;
 import dev.baton.broker.log.PartitionLog;
 import dev.baton.protocol.batch.RecordBatch;
 import dev.baton.protocol.message.ControllerCall.IsrProposal;
@@ -16,6 +14,7 @@ import dev.baton.protocol.metadata.Topic;
 import dev.baton.protocol.metadata.TopicSetting;
 import dev.baton.protocol.runtime.Cancellable;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -48,7 +47,7 @@ public final class Leadership {
     private final SortedMap<Integer, Progress> followers = new TreeMap<>();
     private final Waiters waiters = new Waiters();
     private final Set<Damage> writtenOff = new LinkedHashSet<>();
-private Metadata metadata;
+    private Metadata metadata;
     private Topic topic;
     private Partition row;
     private @Nullable IsrProposal proposal;
@@ -135,23 +134,23 @@ private Metadata metadata;
         row.replicas().stream()
                 .filter(id -> id != selfId)
                 .forEach(id -> followers.computeIfAbsent(id, any -> new Progress()));
-if (row.trimmedBefore() > log.startOffset()) {
-// A new leader's watermark may lag, and the start never passes it.
-learnCommitted(row.trimmedBefore());
-log.advanceStart(row.trimmedBefore());
-listener.moved(this);
-}
-advance();
-}
+        if (row.trimmedBefore() > log.startOffset()) {
+            // A new leader's watermark may lag, and the start never passes it.
+            learnCommitted(row.trimmedBefore());
+            log.advanceStart(row.trimmedBefore());
+            listener.moved(this);
+        }
+        advance();
+    }
 
-/** Lets followers pass over damage that no live replica can mend, so that later records get their copies. */
-public void writeOff(Damage damage) {
-writtenOff.add(damage);
-}
+    /** Lets followers pass over damage that no live replica can mend, so that later records get their copies. */
+    public void writeOff(Damage damage) {
+        writtenOff.add(damage);
+    }
 
-boolean isWrittenOff(Damage damage) {
-return damage.to() <= log.startOffset() || writtenOff.stream().anyMatch(known -> known.covers(damage));
-}
+    boolean isWrittenOff(Damage damage) {
+        return damage.to() <= log.startOffset() || writtenOff.stream().anyMatch(known -> known.covers(damage));
+    }
 
     /** Null if the follower's log is a prefix of this one; otherwise the epoch's end that it must truncate by. */
     @Nullable

@@ -127,7 +127,7 @@ public final class Leaderships {
     }
 
     /** Like {@link #require}, but null in place of the refusal. */
-public @Nullable Leadership inEpoch(PartitionId partition, int epoch) {
+    public @Nullable Leadership inEpoch(PartitionId partition, int epoch) {
         Leadership leadership = leading.get(partition);
         if (leadership != null && epoch > leadership.epoch()) {
             LOG.info(

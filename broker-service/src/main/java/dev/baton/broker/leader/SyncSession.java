@@ -1,7 +1,6 @@
 package dev.baton.broker.leader;
 
 import dev.baton.broker.log.Damage;
-
 import dev.baton.broker.log.PartitionLog;
 import dev.baton.protocol.batch.BatchHeader;
 import dev.baton.protocol.error.ErrorCode;
@@ -222,13 +221,15 @@ final class SyncSession {
                     PARTITION_BYTES,
                     Integer.MAX_VALUE,
                     read -> then.accept(skip(item, read).or(() -> orNothing(item, read.map(extend)))));
-}
-}
+        }
+    }
 
-private static Optional<SyncOrder> skip(Item item, Result<byte[]> read) {
-PartitionLog log = item.leadership().log();
-return Damage.in(read).filter(item.leadership()::isWrittenOff).map(damage -> new SyncOrder.Skip(log.id(), log.mender().snapshotAt(damage.to())));
-}
+    private static Optional<SyncOrder> skip(Item item, Result<byte[]> read) {
+        PartitionLog log = item.leadership().log();
+        return Damage.in(read)
+                .filter(item.leadership()::isWrittenOff)
+                .map(damage -> new SyncOrder.Skip(log.id(), log.mender().snapshotAt(damage.to())));
+    }
 
     /** A partition that cannot be read is tried again with the next reply, but does not end a poll by itself. */
     private Optional<SyncOrder> orNothing(Item item, Result<SyncOrder> order) {

@@ -1,9 +1,9 @@
 package dev.baton.broker.log;
 
 import dev.baton.protocol.error.ErrorCode;
-import java.util.Optional;
 import dev.baton.protocol.error.Problem;
 import dev.baton.protocol.error.Result;
+import java.util.Optional;
 
 /** The offsets from one up to another, in one segment, whose batches cannot be read from this disk. */
 public record Damage(long from, long to) {

@@ -1,7 +1,7 @@
 package dev.baton.broker.log;
 
-import java.util.ArrayList;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 
 /**

@@ -147,11 +147,14 @@ final class LogReader {
     }
 
     /** An index that was built while the segment was damaged lacks the entries of those batches. */
-void reindex(Segment segment) {
-repair.rebuild(new SegmentIndex.DamagedException(segment.baseOffset(), "the segment was repaired"), () -> {}, failure -> LOG.warn("Log {} keeps the index that it had", id, failure));
-}
+    void reindex(Segment segment) {
+        repair.rebuild(
+                new SegmentIndex.DamagedException(segment.baseOffset(), "the segment was repaired"),
+                () -> {},
+                failure -> LOG.warn("Log {} keeps the index that it had", id, failure));
+    }
 
-private Optional<Result<byte[]>> readInline(LogState state, SegmentRead read) {
+    private Optional<Result<byte[]>> readInline(LogState state, SegmentRead read) {
         DiskFile file = writer.activeFile();
         if (file == null
                 || read.request().from()
@@ -228,9 +231,9 @@ private Optional<Result<byte[]>> readInline(LogState state, SegmentRead read) {
                 && !failed.problem().detail().equals(lastComplaint)) {
             lastComplaint = failed.problem().detail();
             LOG.error("Log {} cannot serve a read. {}", id, lastComplaint);
-}
-Damage.in(result).ifPresent(damage -> volume.damaged(id, damage));
-then.accept(result);
+        }
+        Damage.in(result).ifPresent(damage -> volume.damaged(id, damage));
+        then.accept(result);
     }
 
     private static <T> Result<T> unreadable(IOException failure) {

@@ -1,9 +1,8 @@
 package dev.baton.broker.log;
 
-import dev.baton.protocol.batch.RecordBatch;
-
 import dev.baton.broker.log.PartitionLog.Condition;
 import dev.baton.protocol.batch.BatchHeader;
+import dev.baton.protocol.batch.RecordBatch;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -97,13 +96,16 @@ final class LogState {
     }
 
     /** Learns of batches inside the log, which it may know already. */
-void recall(List<RecordBatch> batches) {
-ProducerHistory.Saved saved = producers.save();
-List<StampedBatch> stamped = batches.stream().flatMap(batch -> StampedBatch.of(batch).stream()).toList();
-producers = new ProducerHistory(new ProducerHistory.Saved(saved.settledOffset(), StampedBatch.union(saved.batches(), stamped)));
-}
+    void recall(List<RecordBatch> batches) {
+        ProducerHistory.Saved saved = producers.save();
+        List<StampedBatch> stamped = batches.stream()
+                .flatMap(batch -> StampedBatch.of(batch).stream())
+                .toList();
+        producers = new ProducerHistory(
+                new ProducerHistory.Saved(saved.settledOffset(), StampedBatch.union(saved.batches(), stamped)));
+    }
 
-/** Begins a segment, and returns the snapshot that belongs beside it. */
+    /** Begins a segment, and returns the snapshot that belongs beside it. */
     Snapshot roll() {
         long offset = endOffset();
         segments.add(new Segment(folder, SegmentSummary.empty(offset)));

@@ -1,7 +1,5 @@
 package dev.baton.broker.log;
 
-import java.util.function.BiConsumer;
-
 import dev.baton.broker.disk.Disk;
 import dev.baton.protocol.metadata.Id;
 import dev.baton.protocol.metadata.PartitionId;
@@ -12,6 +10,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Set;
 import java.util.SortedMap;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
@@ -65,9 +64,11 @@ public final class LogStore {
     }
 
     /** Sets who hears of damage, each time that a read meets it and before that read is answered. */
-public void onDamage(BiConsumer<PartitionId, Damage> listener) { volume.onDamage(listener); }
+    public void onDamage(BiConsumer<PartitionId, Damage> listener) {
+        volume.onDamage(listener);
+    }
 
-public Id storageId() {
+    public Id storageId() {
         return identity.storageId();
     }
 

@@ -1,14 +1,13 @@
 package dev.baton.broker.log;
 
 import dev.baton.broker.disk.Disk;
-import java.util.function.Function;
-import java.util.Optional;
-
 import dev.baton.broker.disk.DiskFile;
 import dev.baton.protocol.batch.RecordBatch;
 import dev.baton.protocol.metadata.PartitionId;
 import java.io.IOException;
+import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -139,22 +138,23 @@ final class LogWriter {
     }
 
     /** Plans work on the state as it is when its turn comes. Gives its result, later, or nothing if the log has stopped. */
-<T> void inTurn(String ifItFails, Function<LogState, Disk.Work<T>> plan, Consumer<Optional<T>> then) {
-queue.add(finished -> {
-Consumer<Optional<T>> end = result -> {
-then.accept(stopped ? Optional.empty() : result);
-finished.run();
-};
-Runnable nothing = () -> end.accept(Optional.empty());
-if (stopped) {
-volume.scheduler().execute(nothing);
-} else {
-volume.compute(plan.apply(state), result -> end.accept(Optional.of(result)), failing(ifItFails, nothing));
-}
-});
-}
+    <T> void inTurn(String ifItFails, Function<LogState, Disk.Work<T>> plan, Consumer<Optional<T>> then) {
+        queue.add(finished -> {
+            Consumer<Optional<T>> end = result -> {
+                then.accept(stopped ? Optional.empty() : result);
+                finished.run();
+            };
+            Runnable nothing = () -> end.accept(Optional.empty());
+            if (stopped) {
+                volume.scheduler().execute(nothing);
+            } else {
+                volume.compute(
+                        plan.apply(state), result -> end.accept(Optional.of(result)), failing(ifItFails, nothing));
+            }
+        });
+    }
 
-void close(Runnable done) {
+    void close(Runnable done) {
         flush(changedSinceOpen ? With.DURABLE_CHECKPOINT : With.NO_CHECKPOINT, () -> stop(done));
     }
 

@@ -1,13 +1,13 @@
 package dev.baton.broker.log;
 
-import java.util.function.Consumer;
 import dev.baton.broker.disk.Disk;
-import dev.baton.protocol.error.ErrorCode;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import dev.baton.protocol.batch.RecordBatch;
+import dev.baton.protocol.error.ErrorCode;
 import dev.baton.protocol.error.Result;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Mends one log with batches from other replicas. It takes its turn among the log's writes, so it meets no truncation. */
 public final class Mender {

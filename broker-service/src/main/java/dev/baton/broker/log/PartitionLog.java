@@ -38,8 +38,8 @@ public final class PartitionLog {
     private final LogWriter writer;
     private final LogReader reader;
     private final Volume volume;
-private final Mender mender;
-private Condition condition;
+    private final Mender mender;
+    private Condition condition;
     private long segmentBytes = TopicSetting.SEGMENT_BYTES.defaultFor(1);
     private long segmentMillis = TopicSetting.SEGMENT_MS.defaultFor(1);
 
@@ -50,8 +50,8 @@ private Condition condition;
         this.writer = new LogWriter(id, volume, folder, stored);
         this.reader = new LogReader(id, volume, folder, writer);
         this.volume = volume;
-this.mender = new Mender(folder, writer, reader);
-this.condition = stored.condition();
+        this.mender = new Mender(folder, writer, reader);
+        this.condition = stored.condition();
     }
 
     public PartitionId id() {
@@ -229,23 +229,27 @@ this.condition = stored.condition();
     }
 
     /** Durably moves the end up to where the snapshot was taken. The offsets in between count as damaged. */
-public void skipTo(byte[] snapshot, Runnable done) {
-Snapshot decoded = Snapshot.decode(snapshot);
-var damage = new Damage(state().endOffset(), decoded.offset());
-long now = scheduler.wallClockMillis();
-rewrite(before -> {
-Checkpoint after = Hole.upTo(decoded, before, folder, now);
-folder.writeCheckpoint(after);
-return after;
-}, () -> {
-volume.damaged(id, damage);
-done.run();
-});
-}
+    public void skipTo(byte[] snapshot, Runnable done) {
+        Snapshot decoded = Snapshot.decode(snapshot);
+        var damage = new Damage(state().endOffset(), decoded.offset());
+        long now = scheduler.wallClockMillis();
+        rewrite(
+                before -> {
+                    Checkpoint after = Hole.upTo(decoded, before, folder, now);
+                    folder.writeCheckpoint(after);
+                    return after;
+                },
+                () -> {
+                    volume.damaged(id, damage);
+                    done.run();
+                });
+    }
 
-public Mender mender() { return mender; }
+    public Mender mender() {
+        return mender;
+    }
 
-LogWriter writer() {
+    LogWriter writer() {
         return writer;
     }
 

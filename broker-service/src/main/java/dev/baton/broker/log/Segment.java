@@ -85,12 +85,12 @@ final class Segment {
     }
 
     /** Takes in batches that were written over damage, and may have made the file longer. */
-void mended(int fileBytes, List<RecordBatch> batches) {
-sizeBytes = Math.max(sizeBytes, fileBytes);
-batches.forEach(batch -> maxTimestamp = Math.max(maxTimestamp, batch.maxTimestamp()));
-}
+    void mended(int fileBytes, List<RecordBatch> batches) {
+        sizeBytes = Math.max(sizeBytes, fileBytes);
+        batches.forEach(batch -> maxTimestamp = Math.max(maxTimestamp, batch.maxTimestamp()));
+    }
 
-SegmentSummary summary() {
+    SegmentSummary summary() {
         return new SegmentSummary(
                 baseOffset,
                 endOffset,

@@ -1,11 +1,11 @@
 package dev.baton.broker.log;
 
 import dev.baton.broker.disk.DiskFile;
+import dev.baton.protocol.batch.RecordBatch;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
-import dev.baton.protocol.batch.RecordBatch;
 
 /**
  * Finds the first damage among some offsets of a segment, and writes another replica's batches over it. Blocks.
@@ -50,7 +50,8 @@ record SegmentPatch(LogFolder folder, SegmentSummary segment, EpochTable epochs,
                 int position = scanner.position();
                 if (scanner.next() == null) {
                     if (!scanner.skipDamage()) {
-                        return Optional.of(new Gap(new Damage(from, summary.endOffset()), position, summary.sizeBytes()));
+                        return Optional.of(
+                                new Gap(new Damage(from, summary.endOffset()), position, summary.sizeBytes()));
                     }
                     if (scanner.offset() > within.from()) {
                         return Optional.of(new Gap(new Damage(from, scanner.offset()), position, scanner.position()));

@@ -2,7 +2,6 @@ package dev.baton.broker.log;
 
 import dev.baton.broker.disk.DiskFile;
 import dev.baton.protocol.batch.RecordBatch;
-import dev.baton.protocol.error.ErrorCode;
 import dev.baton.protocol.error.Result;
 import java.io.IOException;
 import java.util.ArrayList;

@@ -20,10 +20,18 @@ record SegmentSummary(
     }
 
     SegmentSummary withSize(int bytes) {
-return new SegmentSummary(baseOffset, endOffset, bytes, maxTimestamp, firstAppendMillis, lastAppendMillis, indexEntries, lastIndexedPosition);
-}
+        return new SegmentSummary(
+                baseOffset,
+                endOffset,
+                bytes,
+                maxTimestamp,
+                firstAppendMillis,
+                lastAppendMillis,
+                indexEntries,
+                lastIndexedPosition);
+    }
 
-void writeTo(DataOutputStream out) throws IOException {
+    void writeTo(DataOutputStream out) throws IOException {
         out.writeLong(baseOffset);
         out.writeLong(endOffset);
         out.writeInt(sizeBytes);

@@ -1,15 +1,14 @@
 package dev.baton.broker.log;
 
-import java.util.Comparator;
-import java.util.stream.Stream;
-
 import dev.baton.protocol.batch.BatchHeader;
 import dev.baton.protocol.batch.ProducerStamp;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** What deduplication remembers of one batch. */
 record StampedBatch(ProducerStamp stamp, int recordCount, long baseOffset) {
@@ -23,11 +22,14 @@ record StampedBatch(ProducerStamp stamp, int recordCount, long baseOffset) {
     }
 
     /** In log order, each once. */
-static List<StampedBatch> union(List<StampedBatch> some, List<StampedBatch> others) {
-return Stream.concat(some.stream(), others.stream()).distinct().sorted(Comparator.comparingLong(StampedBatch::baseOffset)).toList();
-}
+    static List<StampedBatch> union(List<StampedBatch> some, List<StampedBatch> others) {
+        return Stream.concat(some.stream(), others.stream())
+                .distinct()
+                .sorted(Comparator.comparingLong(StampedBatch::baseOffset))
+                .toList();
+    }
 
-static void writeAll(DataOutputStream out, List<StampedBatch> batches) throws IOException {
+    static void writeAll(DataOutputStream out, List<StampedBatch> batches) throws IOException {
         out.writeInt(batches.size());
         for (StampedBatch batch : batches) {
             out.writeLong(batch.stamp.producerId());

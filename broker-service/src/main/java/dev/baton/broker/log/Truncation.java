@@ -19,18 +19,18 @@ final class Truncation {
 
     /** Durably ends the log at the last sound batch boundary at or below the offset, and returns its checkpoint. */
     Checkpoint to(long offset) throws IOException {
-return cut(offset, false);
-}
+        return cut(offset, false);
+    }
 
-/**
- * Like {@link #to}, but damaged batches below the offset stay part of the log. They may be committed, and a replica
- * that dropped them could be elected and give their offsets to other records.
- */
-Checkpoint keepingDamageBelow(long offset) throws IOException {
-return cut(offset, true);
-}
+    /**
+     * Like {@link #to}, but damaged batches below the offset stay part of the log. They may be committed, and a replica
+     * that dropped them could be elected and give their offsets to other records.
+     */
+    Checkpoint keepingDamageBelow(long offset) throws IOException {
+        return cut(offset, true);
+    }
 
-private Checkpoint cut(long offset, boolean keepDamage) throws IOException {
+    private Checkpoint cut(long offset, boolean keepDamage) throws IOException {
         if (offset < before.firstStoredOffset()) {
             Checkpoint empty = Checkpoint.emptyAt(before.approximateSnapshot(offset), before.condition());
             folder.restart(empty);
@@ -39,7 +39,7 @@ private Checkpoint cut(long offset, boolean keepDamage) throws IOException {
         List<SegmentSummary> kept = new ArrayList<>(before.segments());
         kept.removeIf(segment -> segment.baseOffset() > offset);
         SegmentSummary whole = kept.remove(kept.size() - 1);
-SegmentSummary last = shorten(whole, offset);
+        SegmentSummary last = shorten(whole, offset);
         kept.add(last);
         long end = keepDamage ? endOfDamage(whole, last, offset) : last.endOffset();
         var after = new Checkpoint(
@@ -51,28 +51,29 @@ SegmentSummary last = shorten(whole, offset);
                 producersAt(end, kept),
                 kept);
         if (end > last.endOffset()) {
-var snapshot = new Snapshot(end, after.epochs(), new ProducerTable(after.producers().batches()).batches());
-after = Hole.upTo(snapshot, after, folder, last.lastAppendMillis());
-}
-// Were the bytes to go first, a crash would leave a log that is shorter than its checkpoint.
+            var snapshot = new Snapshot(
+                    end, after.epochs(), new ProducerTable(after.producers().batches()).batches());
+            after = Hole.upTo(snapshot, after, folder, last.lastAppendMillis());
+        }
+        // Were the bytes to go first, a crash would leave a log that is shorter than its checkpoint.
         folder.writeCheckpoint(after);
         folder.cutAfter(after.lastSegment());
         return after;
     }
 
     /** Where the damage that follows the shortened segment ends, at most at the offset. Without damage, its own end. */
-private long endOfDamage(SegmentSummary whole, SegmentSummary shortened, long offset) throws IOException {
-if (shortened.endOffset() == offset) {
-return offset;
-}
-var from = new IndexEntry(shortened.endOffset(), shortened.sizeBytes(), shortened.maxTimestamp());
-try (var scanner = BatchScanner.over(folder, whole, from, before.epochs())) {
-RecordBatch next = scanner.nextSound();
-return Math.min(offset, next == null ? whole.endOffset() : next.baseOffset());
-}
-}
+    private long endOfDamage(SegmentSummary whole, SegmentSummary shortened, long offset) throws IOException {
+        if (shortened.endOffset() == offset) {
+            return offset;
+        }
+        var from = new IndexEntry(shortened.endOffset(), shortened.sizeBytes(), shortened.maxTimestamp());
+        try (var scanner = BatchScanner.over(folder, whole, from, before.epochs())) {
+            RecordBatch next = scanner.nextSound();
+            return Math.min(offset, next == null ? whole.endOffset() : next.baseOffset());
+        }
+    }
 
-private SegmentSummary shorten(SegmentSummary segment, long offset) throws IOException {
+    private SegmentSummary shorten(SegmentSummary segment, long offset) throws IOException {
         long present = folder.segmentBytes(segment.baseOffset()).orElse(0);
         SegmentIndex.Found found = search(segment, entry -> entry.offset() <= offset && entry.position() <= present);
         IndexEntry from = found.floor();
@@ -138,7 +139,7 @@ private SegmentSummary shorten(SegmentSummary segment, long offset) throws IOExc
             }
         }
         // The scan passes over damaged batches, which the checkpoint may remember.
-List<StampedBatch> known = StampedBatch.union(table.batches(), StampedBatch.before(end, saved.batches()));
-return new ProducerHistory.Saved(end, new ProducerTable(known).batches());
+        List<StampedBatch> known = StampedBatch.union(table.batches(), StampedBatch.before(end, saved.batches()));
+        return new ProducerHistory.Saved(end, new ProducerTable(known).batches());
     }
 }

@@ -1,15 +1,14 @@
 package dev.baton.broker.log;
 
-import java.util.function.BiConsumer;
-import dev.baton.protocol.metadata.PartitionId;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.baton.broker.disk.Disk;
+import dev.baton.protocol.metadata.PartitionId;
 import dev.baton.protocol.runtime.Scheduler;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -32,7 +31,7 @@ final class Volume {
     private final List<Runnable> dueAtCheckpoint = new ArrayList<>();
     private LogStore.@Nullable Listener listener;
     private BiConsumer<PartitionId, Damage> damageListener = (partition, damage) -> {};
-private long freeBytes;
+    private long freeBytes;
     private long appendedBytes;
     private boolean measuring;
     private int writesOutstanding;
@@ -61,11 +60,15 @@ private long freeBytes;
         return requireNonNull(listener, "the store has not been started");
     }
 
-    void onDamage(BiConsumer<PartitionId, Damage> value) { damageListener = value; }
+    void onDamage(BiConsumer<PartitionId, Damage> value) {
+        damageListener = value;
+    }
 
-void damaged(PartitionId partition, Damage damage) { damageListener.accept(partition, damage); }
+    void damaged(PartitionId partition, Damage damage) {
+        damageListener.accept(partition, damage);
+    }
 
-void write(Action action, Runnable onDone, Consumer<IOException> onFailure) {
+    void write(Action action, Runnable onDone, Consumer<IOException> onFailure) {
         Disk.Work<Boolean> work = () -> {
             action.run();
             return true;

@@ -1,7 +1,5 @@
 package dev.baton.broker.membership;
 
-import java.util.function.Consumer;
-
 import dev.baton.broker.log.LogStore;
 import dev.baton.broker.replication.Replicas;
 import dev.baton.protocol.error.ErrorCode;
@@ -22,6 +20,7 @@ import dev.baton.support.cluster.ClusterView;
 import dev.baton.support.cluster.ControllerClient;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -54,13 +53,18 @@ public final class Membership {
     private final Replicas replicas;
     private final Identity identity;
     private final long bootId;
-private final Consumer<Register> onRegistering;
+    private final Consumer<Register> onRegistering;
     private State state = State.REGISTERING;
     private @Nullable ErrorCode lastRefusal;
     private boolean stalled;
 
-    public Membership(ClusterView cluster, LogStore store, Replicas replicas, Identity identity, Consumer<Register> onRegistering) {
-this.onRegistering = onRegistering;
+    public Membership(
+            ClusterView cluster,
+            LogStore store,
+            Replicas replicas,
+            Identity identity,
+            Consumer<Register> onRegistering) {
+        this.onRegistering = onRegistering;
         this.cluster = cluster;
         this.store = store;
         this.replicas = replicas;
@@ -131,7 +135,7 @@ this.onRegistering = onRegistering;
 
     private void register() {
         Register call = Registration.of(identity, bootId, cluster.metadata(), store, replicas);
-onRegistering.accept(call);
+        onRegistering.accept(call);
         cluster.controller().attempt(call, CALL_MILLIS, result -> {
             if (result instanceof Result.Failed<Committed> failed
                     && failed.problem().code() != lastRefusal) {

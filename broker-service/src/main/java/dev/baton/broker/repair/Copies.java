@@ -1,13 +1,13 @@
 package dev.baton.broker.repair;
 
-import dev.baton.protocol.runtime.ByteBudget;
-import dev.baton.protocol.error.ErrorCode;
 import dev.baton.broker.log.PartitionLog;
 import dev.baton.broker.replication.Replicas;
+import dev.baton.protocol.error.ErrorCode;
+import dev.baton.protocol.message.BrokerCall.Copied;
+import dev.baton.protocol.message.BrokerCall.Copy;
+import dev.baton.protocol.runtime.ByteBudget;
 import dev.baton.protocol.runtime.Responder;
 
-import dev.baton.protocol.message.BrokerCall.Copy;
-import dev.baton.protocol.message.BrokerCall.Copied;
 /** Serves other replicas the batches that they have lost, whether this one leads or follows. */
 public final class Copies {
     private static final int REPLY_BYTES = 1 << 20;
@@ -23,7 +23,9 @@ public final class Copies {
     public void copy(Copy call, Responder<Copied> responder) {
         PartitionLog log = replicas.log(call.partition());
         if (log == null) {
-            throw ErrorCode.PARTITION_OFFLINE.because("The replica is not in service.").exception();
+            throw ErrorCode.PARTITION_OFFLINE
+                    .because("The replica is not in service.")
+                    .exception();
         }
         if (call.fromOffset() >= log.end().offset()) {
             throw ErrorCode.OFFSET_OUT_OF_RANGE
@@ -32,7 +34,9 @@ public final class Copies {
         }
         ByteBudget.Reservation memory = budget.open();
         if (!memory.growTo(log.bytesToRead(call.fromOffset(), call.toOffset(), REPLY_BYTES, Integer.MAX_VALUE))) {
-            throw ErrorCode.OVERLOADED.because("The broker has no memory free. Try again shortly.").exception();
+            throw ErrorCode.OVERLOADED
+                    .because("The broker has no memory free. Try again shortly.")
+                    .exception();
         }
         log.read(
                 call.fromOffset(),

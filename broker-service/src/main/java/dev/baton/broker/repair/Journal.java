@@ -1,19 +1,19 @@
 package dev.baton.broker.repair;
 
-import java.util.ArrayDeque;
-import dev.baton.support.cluster.ClusterView;
-import java.util.Deque;
+import dev.baton.protocol.error.Result;
+import dev.baton.protocol.message.ControllerCall.Report;
 import dev.baton.protocol.metadata.Event;
 import dev.baton.protocol.metadata.Id;
+import dev.baton.protocol.metadata.PartitionId;
+import dev.baton.protocol.metadata.Topic;
+import dev.baton.support.cluster.ClusterView;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.jspecify.annotations.Nullable;
-import dev.baton.protocol.metadata.PartitionId;
-import dev.baton.protocol.error.Result;
-import dev.baton.protocol.metadata.Topic;
 
-import dev.baton.protocol.message.ControllerCall.Report;
 /** Passes this broker's news to the controller, for the cluster's events. In a flood it drops the oldest. */
 final class Journal {
     private static final Logger LOG = LoggerFactory.getLogger(Journal.class);

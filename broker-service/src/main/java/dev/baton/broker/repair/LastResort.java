@@ -1,16 +1,16 @@
 package dev.baton.broker.repair;
 
-import dev.baton.support.cluster.ClusterView;
-import dev.baton.broker.log.Damage;
+import dev.baton.broker.leader.Leadership;
 import dev.baton.broker.leader.Leaderships;
-import java.util.List;
+import dev.baton.broker.log.Damage;
+import dev.baton.protocol.message.ControllerCall.StepAside;
 import dev.baton.protocol.metadata.Partition;
 import dev.baton.protocol.metadata.PartitionId;
+import dev.baton.support.cluster.ClusterView;
+import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 
-import dev.baton.protocol.message.ControllerCall.StepAside;
-import dev.baton.broker.leader.Leadership;
 /** What a leader does about damage that no live replica can mend, since no follower could get past it. */
 final class LastResort {
     private static final long CALL_MILLIS = 3_000;

@@ -1,15 +1,15 @@
 package dev.baton.broker.repair;
 
-import dev.baton.protocol.runtime.Cancellable;
-import java.util.function.Consumer;
 import dev.baton.broker.log.Damage;
-import dev.baton.protocol.runtime.Deadline;
 import dev.baton.protocol.error.ErrorCode;
-import java.util.function.Function;
-import java.util.Optional;
 import dev.baton.protocol.error.Problem;
 import dev.baton.protocol.error.Result;
+import dev.baton.protocol.runtime.Cancellable;
+import dev.baton.protocol.runtime.Deadline;
 import dev.baton.protocol.runtime.Scheduler;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
 
 /** A read that waits for the repair of the damage it meets, but not for so long that its broker seems dead. */
 final class PatientRead<T> {

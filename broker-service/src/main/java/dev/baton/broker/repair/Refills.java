@@ -1,16 +1,16 @@
 package dev.baton.broker.repair;
 
+import dev.baton.protocol.message.ControllerCall.Register;
 import dev.baton.protocol.metadata.Broker;
 import dev.baton.protocol.metadata.Event;
 import dev.baton.protocol.metadata.Metadata;
-import org.jspecify.annotations.Nullable;
 import dev.baton.protocol.metadata.Partition;
 import dev.baton.protocol.metadata.PartitionId;
 import java.util.SortedSet;
-import java.util.stream.Stream;
 import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-import dev.baton.protocol.message.ControllerCall.Register;
 /** Follows the replicas that lost records until they are back in sync. Replication is what refills them. */
 final class Refills {
     private final Journal journal;

@@ -1,18 +1,18 @@
 package dev.baton.broker.repair;
 
-import dev.baton.protocol.runtime.Cancellable;
-import dev.baton.support.cluster.ClusterView;
-import java.util.function.Consumer;
 import dev.baton.broker.log.Damage;
-import java.util.LinkedHashSet;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import dev.baton.broker.log.PartitionLog;
 import dev.baton.protocol.error.Result;
+import dev.baton.protocol.runtime.Cancellable;
+import dev.baton.support.cluster.ClusterView;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** One damaged range of one log, from its discovery until it is sound or no longer part of the log. */
 final class Repair {

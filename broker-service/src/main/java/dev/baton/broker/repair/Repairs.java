@@ -1,26 +1,26 @@
 package dev.baton.broker.repair;
 
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import dev.baton.support.cluster.ClusterView;
-import java.util.function.Consumer;
 import dev.baton.broker.log.Damage;
-import java.util.Deque;
-import dev.baton.protocol.metadata.Event;
-import java.util.HashSet;
-import java.util.List;
 import dev.baton.broker.log.LogStore;
-import java.util.Optional;
-import dev.baton.protocol.metadata.PartitionId;
 import dev.baton.broker.log.PartitionLog;
 import dev.baton.broker.replication.Replicas;
 import dev.baton.protocol.error.Result;
+import dev.baton.protocol.message.ControllerCall.Register;
+import dev.baton.protocol.metadata.Event;
+import dev.baton.protocol.metadata.PartitionId;
+import dev.baton.support.cluster.ClusterView;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
-import java.util.stream.Stream;
 import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 
-import dev.baton.protocol.message.ControllerCall.Register;
 /** All the damage that this broker knows of in its logs, and the work on it. */
 public final class Repairs {
     private static final int MAX_STEPS_AT_ONCE = 4;
@@ -89,8 +89,8 @@ public final class Repairs {
     public Status status() {
         return new Status(
                 all().limit(LINES_SHOWN)
-                        .map(repair -> journal.label(repair.log().id()) + ": " + repair.damage() + ". "
-                                + repair.obstacle())
+                        .map(repair ->
+                                journal.label(repair.log().id()) + ": " + repair.damage() + ". " + repair.obstacle())
                         .toList(),
                 List.copyOf(repaired),
                 repairCount,
@@ -147,7 +147,8 @@ public final class Repairs {
         @Override
         public void foundNoCopy(Repair repair, Set<Integer> shorter) {
             if (withoutCopy.add(repair)) {
-                journal.note(Event.Type.DAMAGE_UNREPAIRED, repair.log().id(), cause(repair.damage()), repair.obstacle());
+                journal.note(
+                        Event.Type.DAMAGE_UNREPAIRED, repair.log().id(), cause(repair.damage()), repair.obstacle());
             }
             lastResort.take(repair.log().id(), repair.damage(), shorter);
         }

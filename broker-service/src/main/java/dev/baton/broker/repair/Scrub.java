@@ -1,17 +1,17 @@
 package dev.baton.broker.repair;
 
-import java.util.ArrayDeque;
-import dev.baton.protocol.batch.BatchHeader;
-import java.nio.ByteBuffer;
 import dev.baton.broker.log.Damage;
-import java.util.Deque;
-import java.util.List;
 import dev.baton.broker.log.LogStore;
 import dev.baton.broker.log.PartitionLog;
+import dev.baton.protocol.batch.BatchHeader;
 import dev.baton.protocol.error.Result;
 import dev.baton.protocol.runtime.Scheduler;
-import java.util.stream.Stream;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 
 /** Reads every log slowly, so that rot is found while another replica still has a sound copy. */
 final class Scrub {

@@ -1,26 +1,26 @@
 package dev.baton.broker.repair;
 
-import java.util.ArrayDeque;
-import dev.baton.protocol.metadata.Broker;
-import dev.baton.support.cluster.ClusterView;
-import java.util.Comparator;
-import java.util.function.Consumer;
-import dev.baton.protocol.batch.CorruptBatchException;
 import dev.baton.broker.log.Damage;
-import java.util.Deque;
+import dev.baton.broker.log.PartitionLog;
+import dev.baton.protocol.batch.CorruptBatchException;
+import dev.baton.protocol.batch.RecordBatch;
 import dev.baton.protocol.error.ErrorCode;
+import dev.baton.protocol.error.Result;
+import dev.baton.protocol.message.BrokerCall.Copied;
+import dev.baton.protocol.message.BrokerCall.Copy;
+import dev.baton.protocol.metadata.Broker;
+import dev.baton.protocol.metadata.Partition;
+import dev.baton.support.cluster.ClusterView;
+import java.util.ArrayDeque;
+import java.util.Comparator;
+import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import dev.baton.protocol.metadata.Partition;
-import dev.baton.broker.log.PartitionLog;
-import dev.baton.protocol.batch.RecordBatch;
-import dev.baton.protocol.error.Result;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.function.Consumer;
 
-import dev.baton.protocol.message.BrokerCall.Copy;
-import dev.baton.protocol.message.BrokerCall.Copied;
 /** One round of the other replicas, in search of batches that shrink some damage. */
 final class Search {
     private static final long CALL_MILLIS = 2_000;

@@ -62,7 +62,7 @@ final class Replica implements Following.Owner {
         label = topic.label(log.id().index());
         log.configure(topic.setting(TopicSetting.SEGMENT_BYTES), topic.setting(TopicSetting.SEGMENT_MS));
         log.advanceStart(row.trimmedBefore());
-var wanted = new Role(row.leader(), row.leaderEpoch());
+        var wanted = new Role(row.leader(), row.leaderEpoch());
         if (wanted.equals(role)) {
             leaderships.update(log.id());
             return;

@@ -1,20 +1,20 @@
 package dev.baton.controller.commit;
 
-import java.util.ArrayList;
 import dev.baton.protocol.metadata.Broker;
 import dev.baton.protocol.metadata.Change;
-import dev.baton.protocol.metadata.Event;
-import java.util.List;
-import java.util.Map;
-import dev.baton.protocol.metadata.Metadata;
-import org.jspecify.annotations.Nullable;
-import dev.baton.protocol.metadata.Partition;
-import java.util.function.Supplier;
-import dev.baton.protocol.metadata.Topic;
-
 import dev.baton.protocol.metadata.Change.BrokerChanged;
 import dev.baton.protocol.metadata.Change.PartitionChanged;
+import dev.baton.protocol.metadata.Event;
+import dev.baton.protocol.metadata.Metadata;
+import dev.baton.protocol.metadata.Partition;
+import dev.baton.protocol.metadata.Topic;
+import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
 /** Tells, as events, what one decision changed. One that changes thousands of partitions names a few and counts the rest. */
 final class Chronicle {
     private static final int MAX_NAMED_OF_A_TYPE = 12;

@@ -1,12 +1,11 @@
 package dev.baton.controller.commit;
 
-import dev.baton.protocol.metadata.Event;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.baton.protocol.metadata.Change;
 import dev.baton.protocol.metadata.Change.PartitionChanged;
 import dev.baton.protocol.metadata.Delta;
+import dev.baton.protocol.metadata.Event;
 import dev.baton.protocol.metadata.Metadata;
 import dev.baton.protocol.metadata.Partition;
 import dev.baton.protocol.metadata.Topic;
@@ -22,11 +21,11 @@ public final class Draft {
     private final List<Change> changes = new ArrayList<>();
     private final List<String> notes = new ArrayList<>();
     private final List<Event> events = new ArrayList<>();
-private final long wallClockMillis;
-private Metadata metadata;
+    private final long wallClockMillis;
+    private Metadata metadata;
 
     Draft(Metadata base, long commitVersion, long wallClockMillis) {
-this.wallClockMillis = wallClockMillis;
+        this.wallClockMillis = wallClockMillis;
         this.metadata = base;
         this.commitVersion = commitVersion;
     }
@@ -43,7 +42,7 @@ this.wallClockMillis = wallClockMillis;
     /** Adds the changes, which are logged and told as events under this cause. */
     public void add(String cause, List<? extends Change> more) {
         if (!more.isEmpty()) {
-events.addAll(Chronicle.of(metadata, more, cause, wallClockMillis));
+            events.addAll(Chronicle.of(metadata, more, cause, wallClockMillis));
             metadata = metadata.apply(new Delta(metadata.version() + 1, List.copyOf(more)));
             changes.addAll(more);
             notes.add(cause + describeRows(more));
@@ -51,14 +50,16 @@ events.addAll(Chronicle.of(metadata, more, cause, wallClockMillis));
     }
 
     /** Adds events that change nothing else. */
-public void tell(List<Event> news) {
-metadata = metadata.apply(new Delta(metadata.version() + 1, List.of(), news));
-events.addAll(news);
-}
+    public void tell(List<Event> news) {
+        metadata = metadata.apply(new Delta(metadata.version() + 1, List.of(), news));
+        events.addAll(news);
+    }
 
-List<Event> events() { return events; }
+    List<Event> events() {
+        return events;
+    }
 
-List<Change> changes() {
+    List<Change> changes() {
         return changes;
     }
 

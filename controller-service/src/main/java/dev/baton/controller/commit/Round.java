@@ -1,13 +1,12 @@
 package dev.baton.controller.commit;
 
-import dev.baton.protocol.metadata.Event;
-
 import dev.baton.protocol.error.ErrorCode;
 import dev.baton.protocol.error.Problem;
 import dev.baton.protocol.error.ProblemException;
 import dev.baton.protocol.error.Result;
 import dev.baton.protocol.metadata.Change;
 import dev.baton.protocol.metadata.Delta;
+import dev.baton.protocol.metadata.Event;
 import dev.baton.protocol.metadata.Metadata;
 import java.util.ArrayList;
 import java.util.List;
@@ -40,12 +39,12 @@ final class Round {
     private final List<String> notes = new ArrayList<>();
     private final List<Answer<?>> answers = new ArrayList<>();
     private final List<Event> events = new ArrayList<>();
-private final long wallClockMillis;
-private Metadata metadata;
+    private final long wallClockMillis;
+    private Metadata metadata;
     private int rows;
 
     Round(Metadata committed, long wallClockMillis) {
-this.wallClockMillis = wallClockMillis;
+        this.wallClockMillis = wallClockMillis;
         baseVersion = committed.version();
         metadata = committed;
     }
@@ -58,7 +57,7 @@ this.wallClockMillis = wallClockMillis;
             changes.addAll(draft.changes());
             notes.addAll(draft.notes());
             events.addAll(draft.events());
-rows += Ledger.rows(draft.changes()) + draft.events().size();
+            rows += Ledger.rows(draft.changes()) + draft.events().size();
             answers.add(new Answer<>(version -> Result.ok(reply.apply(version)), then));
         } catch (ProblemException refusal) {
             answers.add(new Answer<>(version -> refusal.problem().result(), then));
@@ -75,7 +74,9 @@ rows += Ledger.rows(draft.changes()) + draft.events().size();
     }
 
     Optional<Delta> delta() {
-        return changes.isEmpty() && events.isEmpty() ? Optional.empty() : Optional.of(new Delta(baseVersion + 1, List.copyOf(changes), List.copyOf(events)));
+        return changes.isEmpty() && events.isEmpty()
+                ? Optional.empty()
+                : Optional.of(new Delta(baseVersion + 1, List.copyOf(changes), List.copyOf(events)));
     }
 
     /** False if another record came first: one of another controller, or one of ours that was in doubt. */

@@ -105,28 +105,31 @@ public final class Elections {
     }
 
     /** Replaces the leader of this epoch, if another live replica has the right to lead. */
-public static List<Change> stepAside(Metadata metadata, PartitionId id, int leaderEpoch) {
-Partition partition = id.index() < 0 ? null : metadata.partition(id);
-Integer leader = partition == null ? null : partition.leader();
-if (partition == null || leader == null || partition.leaderEpoch() != leaderEpoch) {
-return List.of();
-}
-var row = new Row(partition, requireNonNull(metadata.topics().get(id.topic())).minIsr());
-row.leaveIsr(Set.of(leader));
-row.elect(replica -> replica != leader && metadata.isLive(replica));
-Partition next = row.nextVersion();
-return next.leader() == null ? List.of() : List.of(new PartitionChanged(id, next));
-}
+    public static List<Change> stepAside(Metadata metadata, PartitionId id, int leaderEpoch) {
+        Partition partition = id.index() < 0 ? null : metadata.partition(id);
+        Integer leader = partition == null ? null : partition.leader();
+        if (partition == null || leader == null || partition.leaderEpoch() != leaderEpoch) {
+            return List.of();
+        }
+        var row = new Row(
+                partition, requireNonNull(metadata.topics().get(id.topic())).minIsr());
+        row.leaveIsr(Set.of(leader));
+        row.elect(replica -> replica != leader && metadata.isLive(replica));
+        Partition next = row.nextVersion();
+        return next.leader() == null ? List.of() : List.of(new PartitionChanged(id, next));
+    }
 
-/** Raises the offset below which every leader from now on serves nothing. */
-public static List<Change> trim(Topic topic, int index, long beforeOffset) {
-PartitionId id = topic.partitionId(index);
-var row = new Row(topic.partitions().get(index), topic.minIsr());
-row.trim(beforeOffset);
-return row.ifChanged().stream().<Change>map(changed -> new PartitionChanged(id, changed)).toList();
-}
+    /** Raises the offset below which every leader from now on serves nothing. */
+    public static List<Change> trim(Topic topic, int index, long beforeOffset) {
+        PartitionId id = topic.partitionId(index);
+        var row = new Row(topic.partitions().get(index), topic.minIsr());
+        row.trim(beforeOffset);
+        return row.ifChanged().stream()
+                .<Change>map(changed -> new PartitionChanged(id, changed))
+                .toList();
+    }
 
-private static List<Change> admit(Metadata metadata, Broker broker, BiConsumer<PartitionId, Row> beforeElection) {
+    private static List<Change> admit(Metadata metadata, Broker broker, BiConsumer<PartitionId, Row> beforeElection) {
         List<Change> changes = new ArrayList<>();
         changes.add(new BrokerChanged(broker));
         changes.addAll(editRowsOf(Set.of(broker.id()), metadata, (id, row) -> {

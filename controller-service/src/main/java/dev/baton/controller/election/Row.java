@@ -26,7 +26,7 @@ final class Row {
     private final Set<Integer> failed;
     private final SortedMap<Integer, LogEnd> doubts;
     private @Nullable Integer leader;
-private long trimmedBefore;
+    private long trimmedBefore;
 
     Row(Partition before, int minIsr) {
         this.before = before;
@@ -36,7 +36,7 @@ private long trimmedBefore;
         failed = new TreeSet<>(before.failed());
         doubts = new TreeMap<>(before.doubts());
         leader = before.leader();
-trimmedBefore = before.trimmedBefore();
+        trimmedBefore = before.trimmedBefore();
     }
 
     void setIsr(Collection<Integer> members) {
@@ -80,10 +80,10 @@ trimmedBefore = before.trimmedBefore();
     }
 
     void trim(long beforeOffset) {
-trimmedBefore = Math.max(trimmedBefore, beforeOffset);
-}
+        trimmedBefore = Math.max(trimmedBefore, beforeOffset);
+    }
 
-void handOverTo(int member) {
+    void handOverTo(int member) {
         if (!isr.contains(member)) {
             throw new IllegalArgumentException("broker " + member + " is not in the ISR " + isr);
         }
@@ -136,7 +136,9 @@ void handOverTo(int member) {
                 inReplicaOrder(isr),
                 inReplicaOrder(eligible),
                 doubts.isEmpty() ? Map.of() : new TreeMap<>(doubts),
-                inReplicaOrder(failed), version, trimmedBefore);
+                inReplicaOrder(failed),
+                version,
+                trimmedBefore);
     }
 
     private List<Integer> inReplicaOrder(Set<Integer> brokers) {

@@ -1,9 +1,5 @@
 package dev.baton.controller.liveness;
 
-import java.util.ArrayList;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-
 import dev.baton.controller.commit.Committer;
 import dev.baton.controller.commit.Ledger;
 import dev.baton.controller.election.Elections;
@@ -17,9 +13,12 @@ import dev.baton.protocol.message.ControllerCall.Suspect;
 import dev.baton.protocol.metadata.Broker;
 import dev.baton.protocol.metadata.Metadata;
 import dev.baton.protocol.runtime.Responder;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
 /** Serves the calls by which a broker's incarnation begins, ends or comes under suspicion. */
 public final class Membership {
@@ -95,15 +94,23 @@ public final class Membership {
     }
 
     private static String findings(Register call, @Nullable Broker former) {
-List<String> found = new ArrayList<>();
-if (former != null && !former.storageId().equals(call.storageId())) { found.add("a wiped disk"); }
-if (!call.lost().isEmpty()) { found.add("damaged logs (" + call.lost().size() + ")"); }
-if (!call.doubts().isEmpty()) { found.add("logs in doubt (" + call.doubts().size() + ")"); }
-if (!call.failed().isEmpty()) { found.add("logs that it cannot open (" + call.failed().size() + ")"); }
-return found.isEmpty() ? "" : ", with " + String.join(" and ", found);
-}
+        List<String> found = new ArrayList<>();
+        if (former != null && !former.storageId().equals(call.storageId())) {
+            found.add("a wiped disk");
+        }
+        if (!call.lost().isEmpty()) {
+            found.add("damaged logs (" + call.lost().size() + ")");
+        }
+        if (!call.doubts().isEmpty()) {
+            found.add("logs in doubt (" + call.doubts().size() + ")");
+        }
+        if (!call.failed().isEmpty()) {
+            found.add("logs that it cannot open (" + call.failed().size() + ")");
+        }
+        return found.isEmpty() ? "" : ", with " + String.join(" and ", found);
+    }
 
-private static ProblemException stale(String detail) {
+    private static ProblemException stale(String detail) {
         return ErrorCode.STALE_CALLER.because(detail).exception();
     }
 }

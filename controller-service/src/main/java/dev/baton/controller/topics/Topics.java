@@ -1,6 +1,5 @@
 package dev.baton.controller.topics;
 
-import dev.baton.protocol.message.ControllerCall.Trim;
 import dev.baton.controller.commit.Committer;
 import dev.baton.controller.election.Elections;
 import dev.baton.controller.placement.Placement;
@@ -9,6 +8,7 @@ import dev.baton.protocol.message.ControllerCall.Committed;
 import dev.baton.protocol.message.ControllerCall.CreateTopic;
 import dev.baton.protocol.message.ControllerCall.Created;
 import dev.baton.protocol.message.ControllerCall.DeleteTopic;
+import dev.baton.protocol.message.ControllerCall.Trim;
 import dev.baton.protocol.metadata.Change.TopicCreated;
 import dev.baton.protocol.metadata.Change.TopicDeleted;
 import dev.baton.protocol.metadata.Id;
@@ -67,17 +67,21 @@ public final class Topics {
     }
 
     public void trim(Trim call, Responder<Committed> responder) {
-committer.submit(responder, draft -> {
-Topic topic = draft.metadata().topics().get(call.partition().topic());
-if (topic == null) {
-throw ErrorCode.UNKNOWN_TOPIC.because("The topic was deleted while this request was under way.").exception();
-}
-draft.add("A client asked for a trim", Elections.trim(topic, call.partition().index(), call.beforeOffset()));
-return Committed::new;
-});
-}
+        committer.submit(responder, draft -> {
+            Topic topic = draft.metadata().topics().get(call.partition().topic());
+            if (topic == null) {
+                throw ErrorCode.UNKNOWN_TOPIC
+                        .because("The topic was deleted while this request was under way.")
+                        .exception();
+            }
+            draft.add(
+                    "A client asked for a trim",
+                    Elections.trim(topic, call.partition().index(), call.beforeOffset()));
+            return Committed::new;
+        });
+    }
 
-private Topic plan(CreateTopic call, TopicRequest request, Metadata metadata) {
+    private Topic plan(CreateTopic call, TopicRequest request, Metadata metadata) {
         int count = Objects.requireNonNullElse(call.partitions(), 1);
         int factor = Objects.requireNonNullElse(call.replicationFactor(), defaultReplicationFactor);
         SortedMap<String, Long> config = request.configFor(factor);

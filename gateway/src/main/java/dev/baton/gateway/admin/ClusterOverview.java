@@ -1,18 +1,17 @@
 package dev.baton.gateway.admin;
 
-import dev.baton.protocol.metadata.Event;
-import java.util.Locale;
-
 import dev.baton.protocol.error.Result;
 import dev.baton.protocol.message.ControllerCall.Member;
 import dev.baton.protocol.message.ControllerCall.Status;
 import dev.baton.protocol.metadata.Broker;
+import dev.baton.protocol.metadata.Event;
 import dev.baton.protocol.metadata.Metadata;
 import dev.baton.protocol.metadata.Partition;
 import dev.baton.protocol.metadata.Topic;
 import dev.baton.protocol.runtime.Deadline;
 import dev.baton.support.cluster.ClusterView;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.function.BiPredicate;
 import java.util.function.Consumer;
@@ -44,16 +43,30 @@ public final class ClusterOverview {
             String state) {}
 
     /** The latest events, oldest first. */
-public record Events(List<EventRow> events) {}
+    public record Events(List<EventRow> events) {}
 
-/** An {@link Event} as clients see it. */
-public record EventRow(long time, String type, String cause, String detail, @Nullable Integer broker, @Nullable String topic, @Nullable Integer partition) {
-static EventRow of(Event event) {
-return new EventRow(event.time(), event.type().name().toLowerCase(Locale.ROOT), event.cause(), event.detail(), event.broker(), event.topic(), event.partition());
-}
-}
+    /** An {@link Event} as clients see it. */
+    public record EventRow(
+            long time,
+            String type,
+            String cause,
+            String detail,
+            @Nullable Integer broker,
+            @Nullable String topic,
+            @Nullable Integer partition) {
+        static EventRow of(Event event) {
+            return new EventRow(
+                    event.time(),
+                    event.type().name().toLowerCase(Locale.ROOT),
+                    event.cause(),
+                    event.detail(),
+                    event.broker(),
+                    event.topic(),
+                    event.partition());
+        }
+    }
 
-private final ClusterView cluster;
+    private final ClusterView cluster;
 
     public ClusterOverview(ClusterView cluster) {
         this.cluster = cluster;
@@ -70,11 +83,14 @@ private final ClusterView cluster;
     }
 
     /** Without a controller, gives the events that this gateway saw last. */
-public void events(long timeoutMillis, Consumer<Result<Events>> then) {
-cluster.latest(cluster.deadlineAfter(timeoutMillis), latest -> then.accept(latest.map(metadata -> new Events(metadata.events().stream().map(EventRow::of).toList()))));
-}
+    public void events(long timeoutMillis, Consumer<Result<Events>> then) {
+        cluster.latest(
+                cluster.deadlineAfter(timeoutMillis),
+                latest -> then.accept(latest.map(metadata ->
+                        new Events(metadata.events().stream().map(EventRow::of).toList()))));
+    }
 
-private Summary summarize(Metadata metadata, Map<Integer, Long> freeBytes) {
+    private Summary summarize(Metadata metadata, Map<Integer, Long> freeBytes) {
         List<BrokerRow> brokers = metadata.brokers().values().stream()
                 .map(broker -> new BrokerRow(
                         broker.id(),

@@ -20,8 +20,9 @@ class ClusterRoutes {
                 then -> overview.summarize(exchange.timeoutMillis(), then), summary -> Reply.json(200, summary));
     }
 
-@GetMapping("/v1/cluster/events")
-void events(Exchange exchange) {
-exchange.<ClusterOverview.Events>ask(then -> overview.events(exchange.timeoutMillis(), then), events -> Reply.json(200, events));
-}
+    @GetMapping("/v1/cluster/events")
+    void events(Exchange exchange) {
+        exchange.<ClusterOverview.Events>ask(
+                then -> overview.events(exchange.timeoutMillis(), then), events -> Reply.json(200, events));
+    }
 }

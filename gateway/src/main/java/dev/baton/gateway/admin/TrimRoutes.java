@@ -1,14 +1,14 @@
 package dev.baton.gateway.admin;
 
+import dev.baton.protocol.json.UserText;
+import dev.baton.protocol.metadata.Topic;
 import dev.baton.support.http.Exchange;
 import dev.baton.support.http.Reply;
 import dev.baton.support.http.Takes;
-import dev.baton.protocol.metadata.Topic;
-import dev.baton.protocol.json.UserText;
-
 import org.springframework.web.bind.annotation.DeleteMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.RestController;
+
 /** The route that trims a partition. */
 @RestController
 class TrimRoutes {

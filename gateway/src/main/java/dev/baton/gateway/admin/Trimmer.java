@@ -1,21 +1,21 @@
 package dev.baton.gateway.admin;
 
-import dev.baton.support.cluster.ClusterView;
-import java.util.function.Consumer;
-import dev.baton.protocol.runtime.Deadline;
+import dev.baton.gateway.routing.Router;
 import dev.baton.protocol.error.ErrorCode;
-import dev.baton.protocol.metadata.PartitionId;
-import dev.baton.protocol.message.Place;
 import dev.baton.protocol.error.Problem;
 import dev.baton.protocol.error.Result;
-import dev.baton.gateway.routing.Router;
-import dev.baton.protocol.metadata.Topic;
-
 import dev.baton.protocol.message.BrokerCall.Locate;
 import dev.baton.protocol.message.BrokerCall.Located;
-import dev.baton.protocol.message.ControllerCall.Trim;
 import dev.baton.protocol.message.ControllerCall.Committed;
+import dev.baton.protocol.message.ControllerCall.Trim;
+import dev.baton.protocol.message.Place;
+import dev.baton.protocol.metadata.PartitionId;
+import dev.baton.protocol.metadata.Topic;
+import dev.baton.protocol.runtime.Deadline;
+import dev.baton.support.cluster.ClusterView;
+import java.util.function.Consumer;
 import java.util.function.LongConsumer;
+
 /** Removes a partition's oldest records. Called on the node's thread, which also runs the callback. */
 public final class Trimmer {
     private static final long APPLIED_POLL_MILLIS = 10;
@@ -74,7 +74,8 @@ public final class Trimmer {
         }
 
         private void commit() {
-            cluster.controller().call(new Trim(partition, before), deadline, result -> result.match(this::see, this::fail));
+            cluster.controller()
+                    .call(new Trim(partition, before), deadline, result -> result.match(this::see, this::fail));
         }
 
         private void see(Committed committed) {

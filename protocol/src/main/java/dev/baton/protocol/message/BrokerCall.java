@@ -107,11 +107,13 @@ public sealed interface BrokerCall<R> extends Call<R> {
 
     record Digested(String sha256) {}
 
-/** Asks any replica for sound batches, from the one that holds the first offset. The caller checks their epochs. */
-record Copy(PartitionId partition, long fromOffset, long toOffset) implements BrokerCall<Copied> {
-@Override
-public Lane lane() { return Lane.FETCH; }
-}
+    /** Asks any replica for sound batches, from the one that holds the first offset. The caller checks their epochs. */
+    record Copy(PartitionId partition, long fromOffset, long toOffset) implements BrokerCall<Copied> {
+        @Override
+        public Lane lane() {
+            return Lane.FETCH;
+        }
+    }
 
-record Copied(byte[] batches) {}
+    record Copied(byte[] batches) {}
 }

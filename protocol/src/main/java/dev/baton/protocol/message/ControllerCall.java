@@ -1,8 +1,7 @@
 package dev.baton.protocol.message;
 
-import dev.baton.protocol.metadata.Event;
-
 import dev.baton.protocol.metadata.Delta;
+import dev.baton.protocol.metadata.Event;
 import dev.baton.protocol.metadata.Id;
 import dev.baton.protocol.metadata.LogEnd;
 import dev.baton.protocol.metadata.Metadata;
@@ -116,16 +115,16 @@ public sealed interface ControllerCall<R> extends Call<R> {
     /** Succeeds also if the topic is gone already. */
     record DeleteTopic(Id topic) implements ControllerCall<Committed> {}
 
-/** Removes the records before an offset, which the caller knows to be committed. A lower one changes nothing. */
-record Trim(PartitionId partition, long beforeOffset) implements ControllerCall<Committed> {}
+    /** Removes the records before an offset, which the caller knows to be committed. A lower one changes nothing. */
+    record Trim(PartitionId partition, long beforeOffset) implements ControllerCall<Committed> {}
 
-/** The leader of this epoch holds a damaged batch that was never committed. Another leads, if one has the right. */
-record StepAside(PartitionId partition, int leaderEpoch) implements ControllerCall<Committed> {}
+    /** The leader of this epoch holds a damaged batch that was never committed. Another leads, if one has the right. */
+    record StepAside(PartitionId partition, int leaderEpoch) implements ControllerCall<Committed> {}
 
-/** A broker's news for the cluster's events. Those that the metadata shows already are left out. */
-record Report(Id clusterId, List<Event> events) implements ControllerCall<Committed> {
-public static final int MAX_EVENTS = 32;
-}
+    /** A broker's news for the cluster's events. Those that the metadata shows already are left out. */
+    record Report(Id clusterId, List<Event> events) implements ControllerCall<Committed> {
+        public static final int MAX_EVENTS = 32;
+    }
 
     /** From one controller to another, which answers it whether it is active or not. */
     record Introduce() implements ControllerCall<Introduction> {}

@@ -18,6 +18,6 @@ public sealed interface SyncOrder {
     /** The leader no longer has what comes next. Drop the log and start again from this snapshot of its state. */
     record Restart(PartitionId partition, byte[] snapshot) implements SyncOrder {}
 
-/** No live replica has what comes next. Leave a hole for it, and go on from this snapshot of the leader's state. */
-record Skip(PartitionId partition, byte[] snapshot) implements SyncOrder {}
+    /** No live replica has what comes next. Leave a hole for it, and go on from this snapshot of the leader's state. */
+    record Skip(PartitionId partition, byte[] snapshot) implements SyncOrder {}
 }

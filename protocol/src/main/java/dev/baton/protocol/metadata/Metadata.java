@@ -1,12 +1,11 @@
 package dev.baton.protocol.metadata;
 
-import java.util.Objects;
-import java.util.stream.Stream;
-
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,8 +21,9 @@ public record Metadata(
         SortedMap<Integer, Broker> brokers,
         SortedMap<Id, Topic> topics,
         SortedMap<String, Id> topicIds,
-        SortedMap<Id, List<Integer>> deletions, List<Event> events) {
-static final int MAX_EVENTS = 500;
+        SortedMap<Id, List<Integer>> deletions,
+        List<Event> events) {
+    static final int MAX_EVENTS = 500;
 
     public static final Metadata EMPTY =
             new Metadata(0, null, new TreeMap<>(), new TreeMap<>(), new TreeMap<>(), new TreeMap<>(), List.of());
@@ -33,8 +33,8 @@ static final int MAX_EVENTS = 500;
         topics = Collections.unmodifiableSortedMap(topics);
         topicIds = Collections.unmodifiableSortedMap(topicIds);
         deletions = Collections.unmodifiableSortedMap(deletions);
-// A snapshot that was written without events decodes with none.
-events = Objects.requireNonNullElse(events, List.of());
+        // A snapshot that was written without events decodes with none.
+        events = Objects.requireNonNullElse(events, List.of());
     }
 
     public @Nullable Topic topic(String name) {
@@ -65,9 +65,13 @@ events = Objects.requireNonNullElse(events, List.of());
         var editor = new MetadataEditor(this);
         delta.changes().forEach(editor::apply);
         return editor.build(delta.version(), eventsWith(delta.events()));
-}
+    }
 
-private List<Event> eventsWith(List<Event> more) {
-return more.isEmpty() ? events : Stream.concat(events.stream(), more.stream()).skip(Math.max(0, events.size() + more.size() - MAX_EVENTS)).toList();
-}
+    private List<Event> eventsWith(List<Event> more) {
+        return more.isEmpty()
+                ? events
+                : Stream.concat(events.stream(), more.stream())
+                        .skip(Math.max(0, events.size() + more.size() - MAX_EVENTS))
+                        .toList();
+    }
 }

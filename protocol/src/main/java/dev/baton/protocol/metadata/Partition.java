@@ -26,11 +26,20 @@ public record Partition(
         List<Integer> eligible,
         Map<Integer, LogEnd> doubts,
         List<Integer> failed,
-        int version, long trimmedBefore) {
-/** A row that was never trimmed. */
-public Partition(List<Integer> replicas, @Nullable Integer leader, int leaderEpoch, List<Integer> isr, List<Integer> eligible, Map<Integer, LogEnd> doubts, List<Integer> failed, int version) {
-this(replicas, leader, leaderEpoch, isr, eligible, doubts, failed, version, 0);
-}
+        int version,
+        long trimmedBefore) {
+    /** A row that was never trimmed. */
+    public Partition(
+            List<Integer> replicas,
+            @Nullable Integer leader,
+            int leaderEpoch,
+            List<Integer> isr,
+            List<Integer> eligible,
+            Map<Integer, LogEnd> doubts,
+            List<Integer> failed,
+            int version) {
+        this(replicas, leader, leaderEpoch, isr, eligible, doubts, failed, version, 0);
+    }
 
     public boolean isLedBy(int brokerId) {
         return leader != null && leader == brokerId;

@@ -49,9 +49,11 @@ public final class Exchange {
     }
 
     /** A parameter that the route {@link Takes}, or the empty string. */
-public String parameter(String name) { return parameters.text(name, ""); }
+    public String parameter(String name) {
+        return parameters.text(name, "");
+    }
 
-public boolean prefersText() {
+    public boolean prefersText() {
         return accept().prefersText();
     }
 

@@ -110,7 +110,7 @@ final class BrokerHost extends Host {
     void flipBit(String path, int position) {
         fault("has a bit flipped in " + path + " at byte " + position);
         disk.flipBit(path, position, world.random.nextInt(Byte.SIZE));
-mayBeRotten |= path.endsWith(".log");
+        mayBeRotten |= path.endsWith(".log");
     }
 
     /** Flips a bit of this value, in the segment that holds it. */

@@ -17,7 +17,7 @@ final class Nemesis {
     private final Workload workload;
     private final List<Runnable> faults = new ArrayList<>();
     private final Rot rot;
-private boolean destroyed;
+    private boolean destroyed;
     private boolean stopped;
 
     Nemesis(SimulatedCluster cluster, Topic topic, Workload workload) {
@@ -25,7 +25,7 @@ private boolean destroyed;
         this.topic = topic;
         this.workload = workload;
         world = cluster.world;
-rot = new Rot(cluster, topic);
+        rot = new Rot(cluster, topic);
         List<Runnable> all = List.of(
                 () -> bounce(victim(), Host::kill),
                 () -> bounce(victim(), Host::losePower),
@@ -49,14 +49,14 @@ rot = new Rot(cluster, topic);
                 this::crashInsideDiskWork,
                 () -> anyHost().wallClockSkewMillis = world.random.nextLong(-10_000_000, 10_000_000),
                 () -> Trims.atRandom(cluster, topic, anyPartition()),
-() -> upOrDown(broker -> rot.inSegment(broker, anyPartition(), !destroyed)),
-() -> upOrDown(broker -> rot.inSegment(broker, anyPartition(), !destroyed)),
-() -> upOrDown(broker -> rot.inDerivedFile(broker, anyPartition())),
-() -> destroy(broker -> {
-broker.kill();
-rot.inCheckpointOrCatalog(broker, anyPartition());
-}),
-() -> destroy(BrokerHost::wipe),
+                () -> upOrDown(broker -> rot.inSegment(broker, anyPartition(), !destroyed)),
+                () -> upOrDown(broker -> rot.inSegment(broker, anyPartition(), !destroyed)),
+                () -> upOrDown(broker -> rot.inDerivedFile(broker, anyPartition())),
+                () -> destroy(broker -> {
+                    broker.kill();
+                    rot.inCheckpointOrCatalog(broker, anyPartition());
+                }),
+                () -> destroy(BrokerHost::wipe),
                 () -> destroy(broker -> broker.loseFolder(anyPartition())));
         all.stream().filter(fault -> world.chance(0.35)).forEach(faults::add);
         faults.add(world.pick(all));
@@ -106,14 +106,14 @@ rot.inCheckpointOrCatalog(broker, anyPartition());
     }
 
     private void upOrDown(Consumer<BrokerHost> damage) {
-BrokerHost broker = victim();
-if (world.chance(0.5)) {
-bounce(broker, world.chance(0.5) ? Host::kill : Host::losePower);
-}
-damage.accept(broker);
-}
+        BrokerHost broker = victim();
+        if (world.chance(0.5)) {
+            bounce(broker, world.chance(0.5) ? Host::kill : Host::losePower);
+        }
+        damage.accept(broker);
+    }
 
-private void freeze(Host host) {
+    private void freeze(Host host) {
         host.freeze();
         later(host::thaw);
     }

@@ -1,8 +1,5 @@
 package dev.baton.system.simulation;
 
-import java.util.Locale;
-
-import dev.baton.protocol.message.ControllerCall.Report;
 import dev.baton.protocol.batch.BatchHeader;
 import dev.baton.protocol.batch.ProducerStamp;
 import dev.baton.protocol.error.Result;
@@ -10,6 +7,7 @@ import dev.baton.protocol.message.BrokerCall.Append;
 import dev.baton.protocol.message.BrokerCall.Synced;
 import dev.baton.protocol.message.Call;
 import dev.baton.protocol.message.ControllerCall.Register;
+import dev.baton.protocol.message.ControllerCall.Report;
 import dev.baton.protocol.message.SyncOrder;
 import dev.baton.protocol.metadata.Metadata;
 import dev.baton.protocol.metadata.Partition;
@@ -17,6 +15,7 @@ import dev.baton.protocol.metadata.PartitionId;
 import dev.baton.protocol.metadata.Topic;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
+import java.util.Locale;
 import java.util.Map;
 
 /** Watches the messages and the metadata: it checks the rules about leaders, and counts the rare paths. */
@@ -42,12 +41,14 @@ final class Observer implements SimulatedNetwork.Tap {
                 } else if (order instanceof SyncOrder.Restart) {
                     world.count("followers restarted at their leader's start");
                 } else if (order instanceof SyncOrder.Skip) {
-world.count("followers told to pass over damage");
-}
+                    world.count("followers told to pass over damage");
+                }
             }
         } else if (call instanceof Report report && result instanceof Result.Ok) {
-report.events().forEach(event -> world.count("events of type " + event.type().name().toLowerCase(Locale.ROOT)));
-} else if (call instanceof Register register && result instanceof Result.Ok) {
+            report.events()
+                    .forEach(event ->
+                            world.count("events of type " + event.type().name().toLowerCase(Locale.ROOT)));
+        } else if (call instanceof Register register && result instanceof Result.Ok) {
             countIf(!register.lost().isEmpty(), "registrations with a lost or short log");
             countIf(!register.doubts().isEmpty(), "registrations with a log in doubt");
         }
@@ -80,7 +81,8 @@ report.events().forEach(event -> world.count("events of type " + event.type().na
                 row.isr().equals(old.isr())
                         && row.leaderEpoch() == old.leaderEpoch()
                         && row.eligible().equals(old.eligible())
-                        && row.failed().equals(old.failed()) && row.trimmedBefore() == old.trimmedBefore()
+                        && row.failed().equals(old.failed())
+                        && row.trimmedBefore() == old.trimmedBefore()
                         && row.doubts().equals(old.doubts()),
                 "ISR proposals refused");
     }

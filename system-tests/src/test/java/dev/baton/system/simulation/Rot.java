@@ -1,14 +1,14 @@
 package dev.baton.system.simulation;
 
-import java.util.ArrayList;
-import java.nio.ByteBuffer;
 import dev.baton.protocol.batch.CorruptBatchException;
+import dev.baton.protocol.batch.RecordBatch;
+import dev.baton.protocol.metadata.PartitionId;
+import dev.baton.protocol.metadata.Topic;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import dev.baton.protocol.metadata.PartitionId;
-import dev.baton.protocol.batch.RecordBatch;
 import java.util.Set;
-import dev.baton.protocol.metadata.Topic;
 
 /** Flips bits in brokers' files, wherever the promise says that nothing may be lost by it. */
 final class Rot {
@@ -41,7 +41,8 @@ final class Rot {
             return;
         }
         // Rot past the checkpoint is taken for a torn write, so a second replica must always have the right to lead.
-        boolean tailToo = othersAreIntact && topic.minIsr() > 1 && (withRottenTail == null || broker.equals(withRottenTail));
+        boolean tailToo =
+                othersAreIntact && topic.minIsr() > 1 && (withRottenTail == null || broker.equals(withRottenTail));
         long covered = checkpointedEnd(broker, partition);
         long end = Math.min(cluster.history.committedEnd(partition.toString()), tailToo ? Long.MAX_VALUE : covered);
         List<Stored> candidates = soundBatches(broker, partition).stream()
@@ -65,7 +66,8 @@ final class Rot {
         flipOneOf(
                 broker,
                 broker.files(partition.toString()).stream()
-                        .filter(path -> path.endsWith(".index") || path.endsWith(".snapshot") || path.endsWith(".recent"))
+                        .filter(path ->
+                                path.endsWith(".index") || path.endsWith(".snapshot") || path.endsWith(".recent"))
                         .toList());
     }
 

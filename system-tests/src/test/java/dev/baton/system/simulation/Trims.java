@@ -1,16 +1,17 @@
 package dev.baton.system.simulation;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.baton.gateway.admin.Trimmer;
+import dev.baton.protocol.error.ErrorCode;
+import dev.baton.protocol.error.Result;
+import dev.baton.protocol.message.Place;
+import dev.baton.protocol.metadata.PartitionId;
+import dev.baton.protocol.metadata.Topic;
+import dev.baton.support.records.Page;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
-import dev.baton.protocol.error.ErrorCode;
-import java.util.List;
-import dev.baton.support.records.Page;
-import dev.baton.protocol.metadata.PartitionId;
-import dev.baton.protocol.message.Place;
-import dev.baton.protocol.error.Result;
-import dev.baton.protocol.metadata.Topic;
-import dev.baton.gateway.admin.Trimmer;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Trims at random, and checks that a gateway never shows what it has called trimmed. */
 final class Trims {
@@ -54,7 +55,9 @@ final class Trims {
     private static void checkStart(World world, Client client, Topic topic, int index, long trimmedBefore) {
         whenDone(world, client.read(topic, index, new Place.Earliest(), 0, 5_000), read -> {
             if (read instanceof Result.Ok<Page> page) {
-                assertThat(page.value().fromOffset()).as("the start after a trim").isGreaterThanOrEqualTo(trimmedBefore);
+                assertThat(page.value().fromOffset())
+                        .as("the start after a trim")
+                        .isGreaterThanOrEqualTo(trimmedBefore);
             }
         });
     }

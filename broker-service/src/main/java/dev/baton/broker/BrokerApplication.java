@@ -11,6 +11,7 @@ import dev.baton.support.node.BadSettingException;
 import dev.baton.support.node.NodeConfiguration;
 import dev.baton.support.node.NodeSettings;
 import dev.baton.support.records.RecordApi;
+import dev.baton.support.security.SecurityConfiguration;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -25,7 +26,13 @@ import org.springframework.context.annotation.Import;
 @SpringBootConfiguration(proxyBeanMethods = false)
 @EnableAutoConfiguration
 @EnableConfigurationProperties(BrokerSettings.class)
-@Import({NodeConfiguration.class, HttpConfiguration.class, RecordRoutes.class, BrokerHealth.class, BrokerLifecycle.class
+@Import({
+    NodeConfiguration.class,
+    HttpConfiguration.class,
+    SecurityConfiguration.class,
+    RecordRoutes.class,
+    BrokerHealth.class,
+    BrokerLifecycle.class
 })
 public class BrokerApplication {
     public static void main(String[] arguments) {

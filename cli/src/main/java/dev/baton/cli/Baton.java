@@ -6,6 +6,7 @@ import dev.baton.cli.cluster.UpCommand;
 import dev.baton.cli.demo.DemoCommand;
 import dev.baton.cli.exit.Cleanup;
 import dev.baton.cli.exit.Failure;
+import dev.baton.cli.token.TokenCommand;
 import dev.baton.cli.topics.TopicsCommand;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
@@ -21,7 +22,15 @@ import picocli.CommandLine.UnmatchedArgumentException;
 @Command(
         name = "baton",
         description = "A replicated, partitioned log that speaks plain HTTP.",
-        subcommands = {UpCommand.class, DownCommand.class, NodeCommand.class, TopicsCommand.class, DemoCommand.class},
+        subcommands = {
+            UpCommand.class,
+            DownCommand.class,
+            NodeCommand.class,
+            TopicsCommand.class,
+            TokenCommand.class,
+            DemoCommand.class
+        },
+        footer = "%nBATON_URL names the gateway, BATON_TOKEN holds a token, and BATON_CA_FILE names the CA for https.",
         exitCodeListHeading = "%nExit codes:%n",
         exitCodeList = {"0:Done", "1:Refused or failed", "2:Wrong usage", "3:The cluster did not answer"})
 public final class Baton {

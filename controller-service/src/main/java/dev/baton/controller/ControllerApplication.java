@@ -14,6 +14,8 @@ import dev.baton.support.node.Halt;
 import dev.baton.support.node.NodeConfiguration;
 import dev.baton.support.node.NodeSettings;
 import dev.baton.support.node.NodeThread;
+import dev.baton.support.node.NodeTrust;
+import dev.baton.support.security.SecurityConfiguration;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.security.SecureRandom;
@@ -29,7 +31,7 @@ import org.springframework.context.annotation.Import;
 /** The controller service: a {@link ControllerNode} over a Ratis log. */
 @SpringBootApplication(proxyBeanMethods = false)
 @EnableConfigurationProperties(ControllerProperties.class)
-@Import({NodeConfiguration.class, HttpConfiguration.class})
+@Import({NodeConfiguration.class, HttpConfiguration.class, SecurityConfiguration.class})
 public class ControllerApplication {
 
     public static void main(String[] args) {
@@ -51,9 +53,10 @@ public class ControllerApplication {
     }
 
     @Bean
-    RatisLog ratisLog(Quorum quorum, DataFolder folder, ServerProperties server, Environment environment) {
+    RatisLog ratisLog(
+            Quorum quorum, DataFolder folder, ServerProperties server, NodeTrust trust, Environment environment) {
         InetAddress address = Objects.requireNonNullElse(server.getAddress(), InetAddress.getLoopbackAddress());
-        return new RatisLog(quorum, address, folder, environment.scheduler());
+        return new RatisLog(quorum, address, trust, folder, environment.scheduler());
     }
 
     @Bean

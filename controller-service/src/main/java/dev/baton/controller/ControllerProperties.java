@@ -37,7 +37,8 @@ record ControllerProperties(
             return Quorum.alone(nodeId, ownUrl);
         }
         Quorum listed = Quorum.parse(nodeId, quorum);
-        return advertisedUrl == null ? listed : listed.withOwnUrl(ownUrl);
+        Quorum reachable = ownUrl.startsWith("https:") ? listed.overTls() : listed;
+        return advertisedUrl == null ? reachable : reachable.withOwnUrl(ownUrl);
     }
 
     ControllerSettings settings(Quorum members) {

@@ -14,6 +14,7 @@ import dev.baton.support.node.NodeConfiguration;
 import dev.baton.support.node.NodeSettings;
 import dev.baton.support.node.NodeThread;
 import dev.baton.support.records.RecordApi;
+import dev.baton.support.security.SecurityConfiguration;
 import java.time.Duration;
 import java.util.List;
 import org.springframework.boot.ApplicationRunner;
@@ -25,7 +26,13 @@ import org.springframework.context.annotation.Import;
 
 /** Runs a gateway. */
 @SpringBootApplication(proxyBeanMethods = false)
-@Import({NodeConfiguration.class, HttpConfiguration.class, RecordRoutes.class, TopicRecordRoutes.class})
+@Import({
+    NodeConfiguration.class,
+    HttpConfiguration.class,
+    SecurityConfiguration.class,
+    RecordRoutes.class,
+    TopicRecordRoutes.class
+})
 public class GatewayApplication {
     public static void main(String[] arguments) {
         new SpringApplicationBuilder(GatewayApplication.class)

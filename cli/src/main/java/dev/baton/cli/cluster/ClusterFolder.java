@@ -13,11 +13,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Properties;
 import java.util.TreeMap;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -167,10 +170,23 @@ final class ClusterFolder {
     Path writeSettings(Plan plan, Node node) throws IOException {
         Path relative = Path.of("settings", node.name() + ".properties");
         ByteArrayOutputStream text = new ByteArrayOutputStream();
-        NodeProperties.of(plan, node, dataDir(node))
-                .store(text, "Written at each start. Change settings with: baton up --set NAME=VALUE");
+        Properties properties = NodeProperties.of(plan, node, dataDir(node));
+        if (plan.security().lacksSecret()) {
+            properties.setProperty(PlanSecurity.SECRET_FILE, clusterSecret().toString());
+        }
+        properties.store(text, "Written at each start. Change settings with: baton up --set NAME=VALUE");
         replace(dir.resolve(relative), text.toByteArray());
         return relative;
+    }
+
+    private Path clusterSecret() {
+        Path secret = dir.resolve("cluster-secret");
+        if (!Files.exists(secret)) {
+            byte[] random = new byte[32];
+            new SecureRandom().nextBytes(random);
+            replace(secret, (HexFormat.of().formatHex(random) + "\n").getBytes(UTF_8));
+        }
+        return secret;
     }
 
     /** Only the owner can read the result, as with any temporary file: a setting may be a secret. */

@@ -4,7 +4,7 @@ import java.net.URI;
 import java.util.List;
 
 /** A node's place in a plan, whether or not it runs. */
-record Node(Role role, int id, int basePort) {
+record Node(Role role, int id, int basePort, boolean usesTls) {
     static final String HOST = "127.0.0.1";
     private static final int RAFT_PORT_OFFSET = 80;
 
@@ -25,6 +25,6 @@ record Node(Role role, int id, int basePort) {
     }
 
     URI url() {
-        return URI.create("http://" + HOST + ":" + httpPort());
+        return URI.create((usesTls ? "https://" : "http://") + HOST + ":" + httpPort());
     }
 }

@@ -38,6 +38,10 @@ public record Plan(
             require(
                     !NodeProperties.RESERVED.contains(name),
                     "--set cannot change " + name + ", which the launcher chooses for each node.");
+            require(
+                    !name.equals(PlanSecurity.SECRET),
+                    "--set would show the cluster's secret in the process list. Leave it to the launcher, or set "
+                            + PlanSecurity.SECRET_FILE + ".");
         }
         racks = List.copyOf(racks);
         settings = Collections.unmodifiableMap(new TreeMap<>(settings));
@@ -57,7 +61,7 @@ public record Plan(
             case GATEWAY -> gateways;
         };
         return IntStream.rangeClosed(1, count)
-                .mapToObj(id -> new Node(role, id, port))
+                .mapToObj(id -> new Node(role, id, port, security().usesTls()))
                 .toList();
     }
 
@@ -71,6 +75,10 @@ public record Plan(
 
     Optional<String> rackOf(int brokerId) {
         return racks.isEmpty() ? Optional.empty() : Optional.of(racks.get((brokerId - 1) % racks.size()));
+    }
+
+    PlanSecurity security() {
+        return new PlanSecurity(settings);
     }
 
     int defaultReplicationFactor() {

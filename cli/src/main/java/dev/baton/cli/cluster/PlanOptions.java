@@ -43,6 +43,7 @@ final class PlanOptions {
         Map<String, String> merged = new TreeMap<>(saved.settings());
         merged.putAll(settings);
         merged.values().removeIf(String::isEmpty);
+        merged.replaceAll(PlanSecurity::resolved);
         return new Plan(
                 Objects.requireNonNullElse(port, saved.port()),
                 Objects.requireNonNullElse(brokers, saved.brokers()),

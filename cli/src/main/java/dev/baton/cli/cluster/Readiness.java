@@ -3,7 +3,9 @@ package dev.baton.cli.cluster;
 import dev.baton.cli.exit.Failure;
 import dev.baton.cli.exit.Patience;
 import dev.baton.cli.http.Connection;
+import dev.baton.cli.http.Credentials;
 import dev.baton.cli.http.Reply;
+import java.security.cert.CertificateException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -21,10 +23,12 @@ final class Readiness {
 
     private final ClusterFolder folder;
     private final List<Spawned> spawned;
+    private final Credentials credentials;
 
     Readiness(ClusterFolder folder, List<Spawned> spawned) {
         this.folder = folder;
         this.spawned = spawned;
+        this.credentials = folder.read().plan().security().forProbes();
     }
 
     void awaitLive(Node node) {
@@ -34,6 +38,15 @@ final class Readiness {
     void awaitCluster(Plan plan) {
         plan.nodes().forEach(this::awaitLive);
         for (Node gateway : plan.nodes(Role.GATEWAY)) {
+            if (plan.security().needsTokens()) {
+                // The launcher has no token. The brokers are live, so only the gateway's own tie is left to ask for.
+                await(
+                        gateway,
+                        "/actuator/health",
+                        reply -> reply.json().path("status").asString().equals("UP"),
+                        gateway.name() + " does not reach an active controller");
+                continue;
+            }
             await(
                     gateway,
                     "/v1/cluster?timeout=2s",
@@ -66,10 +79,14 @@ final class Readiness {
         }
     }
 
-    private static Optional<Reply> ask(Node node, String path) {
-        try (Connection connection = new Connection(node.url(), ANSWER)) {
+    private Optional<Reply> ask(Node node, String path) {
+        try (Connection connection = new Connection(node.url(), ANSWER, credentials)) {
             return Optional.of(connection.get(path));
         } catch (Failure notListeningYet) {
+            if (notListeningYet.getCause() instanceof CertificateException distrusted) {
+                throw Failure.of("%s's certificate must name %s and come from baton.tls.ca: %s"
+                        .formatted(node.name(), Node.HOST, distrusted.getMessage()));
+            }
             return Optional.empty();
         }
     }

@@ -36,6 +36,7 @@ record Spawned(Node node, Launch launch, Process process, NodeLog log) {
                     .redirectErrorStream(true);
             // Spring ranks variables above files, so one meant for another program would move every node.
             builder.environment().keySet().removeAll(List.of("SERVER_PORT", "SERVER_ADDRESS"));
+            builder.environment().remove("BATON_TOKEN");
             builder.environment().put("CLASSPATH", installation.classPath(node.role()));
 
             Process process = builder.start();

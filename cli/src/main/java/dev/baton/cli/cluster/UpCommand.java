@@ -62,11 +62,12 @@ public final class UpCommand implements Runnable {
         for (Role role : Role.values()) {
             plan.nodes(role).forEach(node -> out.printf("  %-13s %s%n", node.name(), node.url()));
         }
+        String curl = plan.security().curl();
         URI gateway = plan.nodes(Role.GATEWAY).get(0).url();
         out.printf("%nCreate a topic, write a record and read it:%n%n");
-        out.printf("  curl -X PUT %s/v1/topics/orders%n", gateway);
-        out.printf("  curl %s/v1/topics/orders/records -d '{\"value\": \"hello\"}'%n", gateway);
-        out.printf("  curl %s/v1/topics/orders/partitions/0/records%n%n", gateway);
+        out.printf("  %s -X PUT %s/v1/topics/orders%n", curl, gateway);
+        out.printf("  %s %s/v1/topics/orders/records -d '{\"value\": \"hello\"}'%n", curl, gateway);
+        out.printf("  %s %s/v1/topics/orders/partitions/0/records%n%n", curl, gateway);
     }
 
     /** Reports each node that ends, until none is left. */

@@ -10,9 +10,9 @@ import java.net.Socket;
 import java.net.URI;
 import java.net.UnknownHostException;
 import java.time.Duration;
+import javax.net.ssl.SSLHandshakeException;
 import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLSocket;
-import javax.net.ssl.SSLSocketFactory;
 import org.apache.hc.core5.http.ClassicHttpRequest;
 import org.apache.hc.core5.http.ClassicHttpResponse;
 import org.apache.hc.core5.http.ContentType;
@@ -40,6 +40,7 @@ public final class Connection implements AutoCloseable {
 
     private final URI url;
     private final Duration timeout;
+    private final Credentials credentials;
     private @Nullable DefaultBHttpClientConnection open;
     private long lastUsedNanos;
 
@@ -48,6 +49,11 @@ public final class Connection implements AutoCloseable {
     }
 
     public Connection(URI url, Duration timeout) {
+        this(url, timeout, Credentials.from(System.getenv()));
+    }
+
+    public Connection(URI url, Duration timeout, Credentials credentials) {
+        this.credentials = credentials;
         this.url = url;
         this.timeout = timeout;
     }
@@ -76,6 +82,7 @@ public final class Connection implements AutoCloseable {
         ClassicHttpRequest request = new BasicClassicHttpRequest(method, null, url.getRawPath() + path);
         request.addHeader("Host", url.getRawAuthority());
         request.addHeader("Accept", accept);
+        credentials.authorization().ifPresent(value -> request.addHeader("Authorization", value));
         if (json != null) {
             HttpEntity body = new StringEntity(json, ContentType.APPLICATION_JSON);
             request.addHeader("Content-Type", JSON);
@@ -89,6 +96,13 @@ public final class Connection implements AutoCloseable {
                     + ". Start a cluster with 'baton up', or name another with --url or BATON_URL.");
         } catch (UnknownHostException unknown) {
             throw Failure.unreachable("The host of " + url + " is unknown. Check --url or BATON_URL.");
+        } catch (SSLHandshakeException distrusted) {
+            close();
+            Failure failure =
+                    Failure.of("Cannot set up TLS with %s: %s. If its CA is a private one, name it in BATON_CA_FILE."
+                            .formatted(url, distrusted.getMessage()));
+            failure.initCause(distrusted.getCause());
+            throw failure;
         } catch (IOException | HttpException broken) {
             close();
             throw Failure.unreachable("No answer from %s to %s %s: %s".formatted(url, method, path, broken));
@@ -131,8 +145,7 @@ public final class Connection implements AutoCloseable {
     }
 
     private Socket withTls(Socket plain, int port) throws IOException {
-        SSLSocket socket = (SSLSocket)
-                ((SSLSocketFactory) SSLSocketFactory.getDefault()).createSocket(plain, url.getHost(), port, true);
+        SSLSocket socket = (SSLSocket) credentials.tlsSockets().createSocket(plain, url.getHost(), port, true);
         SSLParameters parameters = socket.getSSLParameters();
         parameters.setEndpointIdentificationAlgorithm("HTTPS");
         socket.setSSLParameters(parameters);

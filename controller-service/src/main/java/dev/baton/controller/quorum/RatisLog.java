@@ -11,6 +11,7 @@ import dev.baton.protocol.message.Wire;
 import dev.baton.protocol.metadata.Delta;
 import dev.baton.protocol.runtime.Scheduler;
 import dev.baton.support.node.BadSettingException;
+import dev.baton.support.node.NodeTrust;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.file.Files;
@@ -52,6 +53,7 @@ public final class RatisLog implements MetadataLog, AutoCloseable {
 
     private final Quorum quorum;
     private final InetAddress listenAddress;
+    private final NodeTrust trust;
     private final DataFolder folder;
     private final Scheduler scheduler;
     private final ClientId clientId = ClientId.randomId();
@@ -67,9 +69,10 @@ public final class RatisLog implements MetadataLog, AutoCloseable {
     private volatile @Nullable Running running;
     private volatile boolean closed;
 
-    public RatisLog(Quorum quorum, InetAddress listenAddress, DataFolder folder, Scheduler scheduler) {
+    public RatisLog(Quorum quorum, InetAddress listenAddress, NodeTrust trust, DataFolder folder, Scheduler scheduler) {
         this.quorum = quorum;
         this.listenAddress = listenAddress;
+        this.trust = trust;
         this.folder = folder;
         this.scheduler = scheduler;
     }
@@ -92,6 +95,7 @@ public final class RatisLog implements MetadataLog, AutoCloseable {
                 .setGroup(group())
                 .setOption(RaftStorage.StartupOption.RECOVER)
                 .setProperties(RatisTuning.of(quorum, listenAddress, folder.raftFolder()))
+                .setParameters(RaftSecurity.parameters(quorum, trust))
                 .setStateMachine(machine)
                 .build();
         try {

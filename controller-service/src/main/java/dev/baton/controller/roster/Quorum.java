@@ -63,6 +63,13 @@ public record Quorum(int ownId, SortedMap<Integer, Peer> members) {
         return byId(Peer::raftAddress);
     }
 
+    public Quorum overTls() {
+        SortedMap<Integer, Peer> changed = new TreeMap<>(members);
+        changed.replaceAll(
+                (id, peer) -> new Peer(id, peer.url().replace("http://", "https://"), peer.host(), peer.raftPort()));
+        return new Quorum(ownId, changed);
+    }
+
     public Quorum withOwnUrl(String url) {
         SortedMap<Integer, Peer> changed = new TreeMap<>(members);
         changed.put(ownId, new Peer(ownId, url, self().host(), self().raftPort()));

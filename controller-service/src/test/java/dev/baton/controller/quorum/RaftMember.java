@@ -8,6 +8,7 @@ import dev.baton.protocol.metadata.Delta;
 import dev.baton.protocol.metadata.Metadata;
 import dev.baton.protocol.runtime.Cancellable;
 import dev.baton.protocol.runtime.Scheduler;
+import dev.baton.support.node.NodeTrust;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.file.Path;
@@ -35,9 +36,13 @@ final class RaftMember implements LogListener, Scheduler, AutoCloseable {
             new ScheduledThreadPoolExecutor(1, new ThreadPoolExecutor.DiscardPolicy());
 
     RaftMember(Quorum quorum, Path root) throws IOException {
+        this(quorum, root, NodeTrust.NONE);
+    }
+
+    RaftMember(Quorum quorum, Path root, NodeTrust trust) throws IOException {
         id = quorum.ownId();
         folder = DataFolder.open(root, quorum, new SecureRandom());
-        log = new RatisLog(quorum, InetAddress.getLoopbackAddress(), folder, this);
+        log = new RatisLog(quorum, InetAddress.getLoopbackAddress(), trust, folder, this);
         try {
             folder.storeRoster(Map.of(id, folder.storageId()));
             log.start(this);

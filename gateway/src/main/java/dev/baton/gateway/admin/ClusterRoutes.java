@@ -1,5 +1,7 @@
 package dev.baton.gateway.admin;
 
+import dev.baton.support.access.Needs;
+import dev.baton.support.access.Rule;
 import dev.baton.support.http.Exchange;
 import dev.baton.support.http.Reply;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -14,6 +16,7 @@ class ClusterRoutes {
         this.overview = overview;
     }
 
+    @Needs(Rule.READ_CLUSTER)
     @GetMapping("/v1/cluster")
     void summarize(Exchange exchange) {
         exchange.<ClusterOverview.Summary>ask(

@@ -2,6 +2,9 @@ package dev.baton.gateway.admin;
 
 import dev.baton.protocol.metadata.Id;
 import dev.baton.protocol.metadata.Topic;
+import dev.baton.support.access.Caller;
+import dev.baton.support.access.Needs;
+import dev.baton.support.access.Rule;
 import dev.baton.support.http.Exchange;
 import dev.baton.support.http.Reply;
 import java.util.List;
@@ -30,6 +33,7 @@ class TopicRoutes {
         this.verifier = verifier;
     }
 
+    @Needs(Rule.ADMIN_TOPIC)
     @PutMapping(TOPIC)
     void create(@PathVariable String topic, Exchange exchange) {
         Topic.checkName(topic);
@@ -41,6 +45,7 @@ class TopicRoutes {
         });
     }
 
+    @Needs(Rule.READ_TOPIC)
     @GetMapping(TOPIC)
     void describe(@PathVariable String topic, Exchange exchange) {
         Topic.checkName(topic);
@@ -50,14 +55,20 @@ class TopicRoutes {
                 found -> asText ? Reply.text(TopicText.of(List.of(found))) : Reply.json(200, found));
     }
 
+    @Needs(Rule.LISTING)
     @GetMapping("/v1/topics")
     void list(Exchange exchange) {
         boolean asText = exchange.prefersText();
-        exchange.<List<TopicDescription>>ask(
-                then -> topics.list(exchange.timeoutMillis(), then),
-                all -> asText ? Reply.text(TopicText.of(all)) : Reply.json(200, new Listing(all)));
+        Caller caller = exchange.caller();
+        exchange.<List<TopicDescription>>ask(then -> topics.list(exchange.timeoutMillis(), then), all -> {
+            List<TopicDescription> readable = all.stream()
+                    .filter(topic -> caller.mayReadTopic(topic.name()))
+                    .toList();
+            return asText ? Reply.text(TopicText.of(readable)) : Reply.json(200, new Listing(readable));
+        });
     }
 
+    @Needs(Rule.ADMIN_TOPIC)
     @DeleteMapping(TOPIC)
     void delete(@PathVariable String topic, Exchange exchange) {
         Topic.checkName(topic);
@@ -66,6 +77,7 @@ class TopicRoutes {
                 id -> Reply.json(200, new Deletion(topic, id.text(), true)));
     }
 
+    @Needs(Rule.ADMIN_TOPIC)
     @PostMapping(TOPIC + "/verify")
     void verify(@PathVariable String topic, Exchange exchange) {
         Topic.checkName(topic);

@@ -6,6 +6,8 @@ import java.util.Map;
 /** Why a call failed. The lower-case name is the {@code code} of a problem reply. */
 public enum ErrorCode {
     INVALID_REQUEST(400, false),
+    UNAUTHENTICATED(401, false),
+    FORBIDDEN(403, false),
     UNKNOWN_ROUTE(404, false),
     UNKNOWN_TOPIC(404, false),
     UNKNOWN_PARTITION(404, false),
@@ -25,6 +27,7 @@ public enum ErrorCode {
     NOT_ENOUGH_REPLICAS(503, true),
     PARTITION_OFFLINE(503, true),
     NO_CONTROLLER(503, true),
+    ISSUER_UNAVAILABLE(503, true),
     OUTCOME_UNKNOWN(504, false),
     DISK_FULL(507, true),
 

@@ -18,8 +18,8 @@ import tools.jackson.dataformat.cbor.CBORMapper;
 
 /**
  * The bytes of messages, Raft records and snapshots: one version byte, then the value in CBOR with its fields named.
- * A reader skips fields that it does not know and leaves missing ones at zero or null, so adding a field needs no new
- * version.
+ * A reader skips fields that it does not know and fills in missing ones by {@link NullRules}, so adding a
+ * number, a list, a map or a nullable field needs no new version.
  */
 public final class Wire {
     private static final byte VERSION = 1;
@@ -30,6 +30,7 @@ public final class Wire {
             .disable(SerializationFeature.FAIL_ON_EMPTY_BEANS)
             .disable(StreamWriteFeature.AUTO_CLOSE_TARGET)
             .enable(MapperFeature.INFER_RECORD_GETTERS_FROM_COMPONENTS_ONLY)
+            .addModule(new NullRules())
             .build();
 
     private static final ClassValue<Class<?>> REPLY_TYPES = new ClassValue<>() {

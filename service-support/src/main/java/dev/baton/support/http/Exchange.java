@@ -6,6 +6,7 @@ import dev.baton.protocol.error.Result;
 import dev.baton.protocol.runtime.Cancellable;
 import dev.baton.protocol.runtime.Environment;
 import dev.baton.protocol.runtime.Scheduler;
+import dev.baton.support.access.Caller;
 import jakarta.servlet.http.HttpServletRequest;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -51,6 +52,10 @@ public final class Exchange {
     /** A parameter that the route {@link Takes}, or the empty string. */
     public String parameter(String name) {
         return parameters.text(name, "");
+    }
+
+    public Caller caller() {
+        return Caller.of(request);
     }
 
     public boolean prefersText() {

@@ -15,7 +15,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Gives every failure the form of RFC 9457. */
-final class Problems {
+public final class Problems {
     private static final Logger LOG = LoggerFactory.getLogger(Problems.class);
 
     static final String CONTENT_TYPE = "application/problem+json";
@@ -37,7 +37,7 @@ final class Problems {
     }
 
     /** The problem for an error that the web server or the framework found, and that has only a status. */
-    static Problem ofStatus(int status, @Nullable String reason) {
+    public static Problem ofStatus(int status, @Nullable String reason) {
         String cause = reason == null || reason.isBlank() ? HttpStatus.getMessage(status) : reason;
         return switch (status) {
             case 404 -> ErrorCode.UNKNOWN_ROUTE.because("This service has no such route. Check the path and the port.");
@@ -71,7 +71,7 @@ final class Problems {
     }
 
     /** A problem fits the response's buffer, which Jetty sends without blocking when the request ends. */
-    static void write(HttpServletResponse response, int status, Problem problem) throws IOException {
+    public static void write(HttpServletResponse response, int status, Problem problem) throws IOException {
         Reply.writeHead(response, status, CONTENT_TYPE);
         response.getOutputStream().write(json(status, problem).getBytes(UTF_8));
     }

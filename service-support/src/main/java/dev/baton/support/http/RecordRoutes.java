@@ -2,6 +2,8 @@ package dev.baton.support.http;
 
 import dev.baton.protocol.json.UserText;
 import dev.baton.protocol.metadata.Topic;
+import dev.baton.support.access.Needs;
+import dev.baton.support.access.Rule;
 import dev.baton.support.records.RecordApi;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
@@ -19,11 +21,13 @@ public class RecordRoutes {
         this.api = api;
     }
 
+    @Needs(Rule.WRITE_TOPIC)
     @PostMapping(PATH)
     void write(@PathVariable String topic, @PathVariable String partition, Exchange exchange) {
         RecordWrites.serve(exchange, api, Topic.checkName(topic), index(partition));
     }
 
+    @Needs(Rule.READ_TOPIC)
     @GetMapping(PATH)
     void read(
             @PathVariable String topic,

@@ -1,6 +1,8 @@
 package dev.baton.support.http;
 
 import dev.baton.protocol.metadata.Topic;
+import dev.baton.support.access.Needs;
+import dev.baton.support.access.Rule;
 import dev.baton.support.records.RecordApi;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
@@ -15,6 +17,7 @@ public class TopicRecordRoutes {
         this.api = api;
     }
 
+    @Needs(Rule.WRITE_TOPIC)
     @PostMapping("/v1/topics/{topic}/records")
     void write(@PathVariable String topic, Exchange exchange) {
         RecordWrites.serve(exchange, api, Topic.checkName(topic), null);

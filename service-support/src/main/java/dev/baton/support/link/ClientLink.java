@@ -45,8 +45,8 @@ final class ClientLink implements StreamingPost.Listener {
         answerDueSinceMillis = OptionalLong.of(lastSentMillis);
     }
 
-    void connect(Lane lane, Executor resolver) {
-        post.open(url, lane, resolver);
+    void connect(Lane lane, LinkCredentials credentials, Executor resolver) {
+        post.open(url, lane, credentials, resolver);
         nextCheck = loop.after(timeouts.checkEveryMillis(), this::check);
     }
 

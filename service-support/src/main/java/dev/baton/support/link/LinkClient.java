@@ -16,16 +16,18 @@ import java.util.function.Consumer;
 public final class LinkClient implements Network {
     private final LinkLoop loop;
     private final LinkTimeouts timeouts;
+    private final LinkCredentials credentials;
     private final Executor resolver = Executors.newCachedThreadPool(new DefaultThreadFactory("resolver", true));
     private final Map<Route, ClientLink> links = new HashMap<>();
 
     private record Route(String url, Lane lane) {}
 
-    public LinkClient(LinkLoop loop) {
-        this(loop, LinkTimeouts.STANDARD);
+    public LinkClient(LinkLoop loop, LinkCredentials credentials) {
+        this(loop, LinkTimeouts.STANDARD, credentials);
     }
 
-    LinkClient(LinkLoop loop, LinkTimeouts timeouts) {
+    LinkClient(LinkLoop loop, LinkTimeouts timeouts, LinkCredentials credentials) {
+        this.credentials = credentials;
         this.loop = loop;
         this.timeouts = timeouts;
     }
@@ -40,7 +42,7 @@ public final class LinkClient implements Network {
 
     private ClientLink open(Route route) {
         var link = new ClientLink(loop, timeouts, route.url(), () -> links.remove(route));
-        link.connect(route.lane(), resolver);
+        link.connect(route.lane(), credentials, resolver);
         return link;
     }
 }

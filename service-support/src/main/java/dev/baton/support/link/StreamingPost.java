@@ -12,6 +12,7 @@ import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
+import io.netty.channel.ChannelPipeline;
 import io.netty.channel.SimpleChannelInboundHandler;
 import io.netty.channel.WriteBufferWaterMark;
 import io.netty.channel.socket.nio.NioSocketChannel;
@@ -35,6 +36,7 @@ import java.net.UnknownHostException;
 import java.nio.ByteBuffer;
 import java.util.Objects;
 import java.util.concurrent.Executor;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -75,24 +77,26 @@ final class StreamingPost extends SimpleChannelInboundHandler<HttpObject> {
         this.listener = listener;
     }
 
-    void open(String url, Lane lane, Executor resolver) {
+    void open(String url, Lane lane, LinkCredentials credentials, Executor resolver) {
         resolver.execute(() -> {
             try {
-                PeerUrl peer = PeerUrl.parse(url);
+                PeerUrl peer = credentials.peer(url);
                 InetAddress address = InetAddress.getByName(peer.host());
-                loop.execute(() -> connect(peer, address, lane));
+                loop.execute(() -> connect(peer, address, lane, credentials, resolver));
             } catch (UnknownHostException | IllegalArgumentException failure) {
                 broken(ErrorCode.UNREACHABLE, describe(failure));
             }
         });
     }
 
-    private void connect(PeerUrl peer, InetAddress address, Lane lane) {
+    private void connect(
+            PeerUrl peer, InetAddress address, Lane lane, LinkCredentials credentials, Executor handshakes) {
         if (closed) {
             return;
         }
         long startMillis = loop.nowMillis();
-        ChannelFuture connecting = bootstrap().connect(address, peer.port());
+        ChannelFuture connecting = bootstrap(pipeline -> credentials.encrypt(pipeline, peer, handshakes))
+                .connect(address, peer.port());
         channel = connecting.channel();
         connecting.addListener(done -> {
             if (done.isSuccess()) {
@@ -101,6 +105,7 @@ final class StreamingPost extends SimpleChannelInboundHandler<HttpObject> {
                         .set(HttpHeaderNames.HOST, peer.authority())
                         .set(HttpHeaderNames.CONTENT_TYPE, Frame.CONTENT_TYPE)
                         .set(HttpHeaderNames.TRANSFER_ENCODING, HttpHeaderValues.CHUNKED);
+                credentials.show(request.headers());
                 connecting.channel().writeAndFlush(request, connecting.channel().voidPromise());
             } else {
                 // The JDK throws this for ECONNREFUSED and for ETIMEDOUT, with a message in the system's language.
@@ -111,7 +116,7 @@ final class StreamingPost extends SimpleChannelInboundHandler<HttpObject> {
         });
     }
 
-    private Bootstrap bootstrap() {
+    private Bootstrap bootstrap(Consumer<ChannelPipeline> encrypt) {
         return new Bootstrap()
                 .group(loop.eventLoop())
                 .channel(NioSocketChannel.class)
@@ -129,6 +134,7 @@ final class StreamingPost extends SimpleChannelInboundHandler<HttpObject> {
                     protected void initChannel(Channel fresh) {
                         var decoder =
                                 new HttpResponseDecoder(new HttpDecoderConfig().setMaxChunkSize(Outbox.WRITE_BYTES));
+                        encrypt.accept(fresh.pipeline());
                         fresh.pipeline().addLast(new HttpRequestEncoder(), decoder, StreamingPost.this);
                     }
                 });
@@ -192,7 +198,9 @@ final class StreamingPost extends SimpleChannelInboundHandler<HttpObject> {
     }
 
     private void begin(HttpResponse response) {
-        if (response.status().code() != 200) {
+        if (response.status().code() == 401) {
+            listener.onBroken(ErrorCode.UNREACHABLE, "it does not accept this node's cluster secret or certificate");
+        } else if (response.status().code() != 200) {
             listener.onBroken(
                     ErrorCode.UNREACHABLE,
                     "it answered HTTP " + response.status().code());

@@ -16,6 +16,7 @@ import java.util.Arrays;
 import java.util.concurrent.TimeUnit;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.ssl.SslBundles;
 import org.springframework.boot.web.servlet.ServletRegistrationBean;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
@@ -35,6 +36,11 @@ public class NodeConfiguration {
         return new NodeSettings(Binder.get(properties));
     }
 
+    @Bean
+    NodeTrust nodeTrust(ConfigurableEnvironment properties, SslBundles bundles) {
+        return NodeTrust.of(properties, bundles);
+    }
+
     /** Spring closes it after the web server has stopped, and after every bean that was built from it. */
     @Bean
     NodeLoop nodeLoop(ObjectProvider<Halt> halt) {
@@ -52,9 +58,9 @@ public class NodeConfiguration {
     }
 
     @Bean
-    Environment nodeEnvironment(NodeLoop loop, ByteBudget budget) {
+    Environment nodeEnvironment(NodeLoop loop, ByteBudget budget, NodeTrust trust) {
         Wire.prepare();
-        return new Environment(loop, new LinkClient(loop), new SecureRandom(), budget);
+        return new Environment(loop, new LinkClient(loop, trust.linkCredentials()), new SecureRandom(), budget);
     }
 
     @Bean

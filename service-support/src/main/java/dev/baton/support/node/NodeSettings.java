@@ -17,12 +17,14 @@ import org.springframework.util.unit.DataSize;
 
 /** The settings that every service has, checked at start-up. */
 public final class NodeSettings {
+    private final String scheme;
     private final String advertisedUrl;
     private final List<String> controllers;
     private final long memoryBudgetBytes;
     private final String version = builtVersion();
 
     NodeSettings(Binder settings) {
+        scheme = TlsSettings.of(settings).scheme();
         advertisedUrl = baseUrl(
                 "baton.advertised-url",
                 settings.bind("baton.advertised-url", String.class).orElseGet(() -> listeningUrl(settings)));
@@ -55,6 +57,11 @@ public final class NodeSettings {
         return controllers;
     }
 
+    /** {@code https} or {@code http}, for every node of the cluster. */
+    public String scheme() {
+        return scheme;
+    }
+
     public String version() {
         return version;
     }
@@ -63,13 +70,13 @@ public final class NodeSettings {
         return memoryBudgetBytes;
     }
 
-    private static String listeningUrl(Binder settings) {
+    private String listeningUrl(Binder settings) {
         InetAddress address =
                 settings.bind("server.address", InetAddress.class).orElseGet(InetAddress::getLoopbackAddress);
         int port = settings.bind("server.port", Integer.class).orElseGet(() -> 8080);
         try {
             InetAddress reachable = address.isAnyLocalAddress() ? InetAddress.getLocalHost() : address;
-            return new URI("http", null, reachable.getHostAddress(), port, null, null, null).toString();
+            return new URI(scheme, null, reachable.getHostAddress(), port, null, null, null).toString();
         } catch (UnknownHostException | URISyntaxException failure) {
             throw new BadSettingException(
                     "Cannot tell this node's address: " + failure.getMessage(),
@@ -77,9 +84,16 @@ public final class NodeSettings {
         }
     }
 
-    private static String baseUrl(String setting, String text) {
+    private String baseUrl(String setting, String text) {
         try {
-            return PeerUrl.parse(text.strip()).toString();
+            String url = PeerUrl.parse(text.strip()).toString();
+            if (!url.startsWith(scheme + "://")) {
+                throw new BadSettingException(
+                        setting + " holds \"" + text + "\", but this node speaks " + scheme + ".",
+                        "Write it as " + scheme
+                                + "://HOST:PORT. URLs are https exactly when baton.tls.certificate is set.");
+            }
+            return url;
         } catch (IllegalArgumentException malformed) {
             throw new BadSettingException(
                     setting + " holds \"" + text + "\", which is not a base URL.",

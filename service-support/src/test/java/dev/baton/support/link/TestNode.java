@@ -112,7 +112,7 @@ final class TestNode implements AutoCloseable {
     }
 
     LinkClient newClient(LinkTimeouts timeouts) {
-        return new LinkClient(context.getBean(LinkLoop.class), timeouts);
+        return new LinkClient(context.getBean(LinkLoop.class), timeouts, LinkCredentials.NONE);
     }
 
     <R> Sent<R> send(Network client, String url, Call<R> call, long timeoutMillis) {

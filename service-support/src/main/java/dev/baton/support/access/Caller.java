@@ -1,0 +1,36 @@
+package dev.baton.support.access;
+
+import dev.baton.support.access.Right.Action;
+import dev.baton.support.access.Right.Scope;
+import jakarta.servlet.http.HttpServletRequest;
+import java.util.List;
+
+/** Who sent a request, and what they may do. */
+public record Caller(String name, List<Right> rights) {
+    /** Every caller, while authentication is off. */
+    public static final Caller ANYONE = new Caller("anyone", List.of(new Right(Action.ADMIN, Scope.CLUSTER, "")));
+
+    private static final Caller NOBODY = new Caller("nobody", List.of());
+    private static final String ATTRIBUTE = Caller.class.getName();
+
+    /** A request that no guard has admitted has no rights. */
+    public static Caller of(HttpServletRequest request) {
+        return request.getAttribute(ATTRIBUTE) instanceof Caller caller ? caller : NOBODY;
+    }
+
+    public void attachTo(HttpServletRequest request) {
+        request.setAttribute(ATTRIBUTE, this);
+    }
+
+    public boolean mayReadTopic(String topic) {
+        return holds(new Right(Action.READ, Scope.TOPIC, topic));
+    }
+
+    public boolean mayReadCluster() {
+        return holds(new Right(Action.READ, Scope.CLUSTER, ""));
+    }
+
+    boolean holds(Right wanted) {
+        return rights.stream().anyMatch(right -> right.includes(wanted));
+    }
+}

@@ -1,0 +1,41 @@
+package dev.baton.support.access;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.baton.support.access.Right.Action;
+import dev.baton.support.access.Right.Scope;
+import java.util.Map;
+import java.util.Optional;
+
+/** What a route demands. A rule for a topic or a group is about the path's {@code {topic}} or {@code {group}}. */
+public enum Rule {
+    READ_TOPIC(Action.READ, Scope.TOPIC),
+    WRITE_TOPIC(Action.WRITE, Scope.TOPIC),
+    ADMIN_TOPIC(Action.ADMIN, Scope.TOPIC),
+    READ_GROUP(Action.READ, Scope.GROUP),
+    WRITE_GROUP(Action.WRITE, Scope.GROUP),
+    ADMIN_GROUP(Action.ADMIN, Scope.GROUP),
+    READ_CLUSTER(Action.READ, Scope.CLUSTER),
+    ADMIN_CLUSTER(Action.ADMIN, Scope.CLUSTER),
+    /** Any valid token gets in, and the route shows only what its {@link Caller} may read. */
+    LISTING(Action.READ, Scope.CLUSTER);
+
+    private final Action action;
+    private final Scope scope;
+
+    Rule(Action action, Scope scope) {
+        this.action = action;
+        this.scope = scope;
+    }
+
+    /** The right that the caller lacks for a request with these path variables, if any. */
+    public Optional<Right> unmetBy(Caller caller, Map<?, ?> pathVariables) {
+        String name = switch (scope) {
+            case TOPIC -> (String) requireNonNull(pathVariables.get("topic"), "The route's path has no {topic}");
+            case GROUP -> (String) requireNonNull(pathVariables.get("group"), "The route's path has no {group}");
+            case CLUSTER -> "";
+        };
+        var wanted = new Right(action, scope, name);
+        return this == LISTING || caller.holds(wanted) ? Optional.empty() : Optional.of(wanted);
+    }
+}

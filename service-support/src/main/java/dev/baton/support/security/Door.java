@@ -1,0 +1,90 @@
+package dev.baton.support.security;
+
+import dev.baton.protocol.error.ErrorCode;
+import dev.baton.protocol.error.Problem;
+import dev.baton.protocol.error.ProblemException;
+import dev.baton.support.access.Caller;
+import dev.baton.support.http.Problems;
+import dev.baton.support.tokens.Tokens;
+import jakarta.servlet.FilterChain;
+import jakarta.servlet.ServletException;
+import jakarta.servlet.http.HttpFilter;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.io.IOException;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.webmvc.autoconfigure.DispatcherServletAutoConfiguration;
+
+/** Finds out who sent each request, before any servlet sees it. {@link RouteRules} then says what they may do. */
+@SuppressWarnings("serial") // Nothing serializes a filter.
+final class Door extends HttpFilter {
+    private static final Set<String> PROBES = Set.of(
+            "/actuator/health",
+            "/actuator/health/liveness",
+            "/actuator/health/readiness",
+            "/actuator/health/membership");
+
+    private final BrowserGuard browsers;
+    private final PeerGuard peers;
+    private final @Nullable Tokens tokens;
+
+    /** Without tokens, authentication is off. */
+    Door(BrowserGuard browsers, PeerGuard peers, @Nullable Tokens tokens) {
+        this.browsers = browsers;
+        this.peers = peers;
+        this.tokens = tokens;
+    }
+
+    /** It compares the raw path, so that no other spelling of one is open. */
+    static boolean isProbe(HttpServletRequest request) {
+        return PROBES.contains(request.getRequestURI());
+    }
+
+    @Override
+    protected void doFilter(HttpServletRequest sent, HttpServletResponse response, FilterChain chain)
+            throws IOException, ServletException {
+        var request = new AdmittedRequest(sent);
+        try {
+            if (PeerGuard.guards(request)) {
+                peers.admit(request);
+            } else if (browsers.admit(request, response)) {
+                identify(request);
+            } else {
+                return;
+            }
+        } catch (ProblemException refusal) {
+            refuse(response, refusal.problem());
+            return;
+        }
+        chain.doFilter(request, response);
+    }
+
+    private void identify(AdmittedRequest request) {
+        if (tokens == null) {
+            Caller.ANYONE.attachTo(request);
+            return;
+        }
+        Optional<String> token = request.token(tokens.inHeader(request));
+        if (token.isPresent()) {
+            tokens.admit(token.get()).attachTo(request);
+        } else if (!isProbe(request)) {
+            throw ErrorCode.UNAUTHENTICATED
+                    .because("This cluster needs a token. Send the header 'Authorization: Bearer TOKEN',"
+                            + " or set BATON_TOKEN for the baton command.")
+                    .exception();
+        }
+        String servlet = request.getHttpServletMapping().getServletName();
+        if (!DispatcherServletAutoConfiguration.DEFAULT_DISPATCHER_SERVLET_BEAN_NAME.equals(servlet)) {
+            throw RouteRules.noRule().exception();
+        }
+    }
+
+    static void refuse(HttpServletResponse response, Problem problem) throws IOException {
+        if (problem.code() == ErrorCode.UNAUTHENTICATED) {
+            response.setHeader("WWW-Authenticate", "Bearer realm=\"baton\"");
+        }
+        Problems.write(response, problem.code().status(), problem);
+    }
+}

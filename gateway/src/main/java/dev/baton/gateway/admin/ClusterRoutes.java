@@ -23,6 +23,7 @@ class ClusterRoutes {
                 then -> overview.summarize(exchange.timeoutMillis(), then), summary -> Reply.json(200, summary));
     }
 
+    @Needs(Rule.READ_CLUSTER)
     @GetMapping("/v1/cluster/events")
     void events(Exchange exchange) {
         exchange.<ClusterOverview.Events>ask(

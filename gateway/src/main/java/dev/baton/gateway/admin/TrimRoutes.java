@@ -2,6 +2,8 @@ package dev.baton.gateway.admin;
 
 import dev.baton.protocol.json.UserText;
 import dev.baton.protocol.metadata.Topic;
+import dev.baton.support.access.Needs;
+import dev.baton.support.access.Rule;
 import dev.baton.support.http.Exchange;
 import dev.baton.support.http.Reply;
 import dev.baton.support.http.Takes;
@@ -18,6 +20,7 @@ class TrimRoutes {
         this.trimmer = trimmer;
     }
 
+    @Needs(Rule.ADMIN_TOPIC)
     @DeleteMapping("/v1/topics/{topic}/partitions/{partition}/records")
     void trim(@PathVariable String topic, @PathVariable String partition, @Takes("before") Exchange exchange) {
         Topic.checkName(topic);

@@ -7,6 +7,7 @@ import dev.baton.support.cluster.ClusterView;
 import dev.baton.support.http.HttpConfiguration;
 import dev.baton.support.node.NodeConfiguration;
 import dev.baton.support.node.NodeThread;
+import dev.baton.support.security.SecurityConfiguration;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -37,6 +38,7 @@ class AdminRoutesTest {
     @Import({
         NodeConfiguration.class,
         HttpConfiguration.class,
+        SecurityConfiguration.class,
         TopicRoutes.class,
         ClusterRoutes.class,
         TopicAdmin.class,

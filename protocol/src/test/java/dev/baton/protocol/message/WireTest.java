@@ -3,12 +3,14 @@ package dev.baton.protocol.message;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.baton.protocol.error.ErrorCode;
 import dev.baton.protocol.error.ProblemException;
 import dev.baton.protocol.message.BrokerCall.Append;
 import dev.baton.protocol.message.BrokerCall.Appended;
 import dev.baton.protocol.message.BrokerCall.Locate;
 import dev.baton.protocol.message.ControllerCall.Member;
 import dev.baton.protocol.message.ControllerCall.ReadStatus;
+import dev.baton.protocol.message.ControllerCall.Status;
 import dev.baton.protocol.message.ControllerCall.Suspect;
 import dev.baton.protocol.message.ControllerCall.Update;
 import dev.baton.protocol.metadata.Broker;
@@ -25,6 +27,7 @@ import dev.baton.protocol.metadata.Metadata;
 import dev.baton.protocol.metadata.Partition;
 import dev.baton.protocol.metadata.PartitionId;
 import dev.baton.protocol.metadata.Topic;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -76,6 +79,37 @@ class WireTest {
         byte[] later = Wire.encode(Map.of("baseOffset", 4, "copies", 2, "novelty", "x"));
 
         assertThat(Wire.decode(later, Appended.class)).isEqualTo(new Appended(4, 2));
+    }
+
+    @Test
+    void nullIsRefusedWhereTheTypeDoesNotAllowIt() {
+        assertRefused(Map.of("leaderEpoch", 1, "batch", new byte[1]), Append.class);
+        assertRefused(new Append(null, 1, new byte[1]), Append.class);
+        assertRefused(new Append(PARTITION, 1, null), Append.class);
+        assertRefused(new Append(new PartitionId(null, 0), 1, new byte[1]), Call.class);
+        assertRefused(new Locate(PARTITION, 1, 0, null), Call.class);
+        assertRefused(Collections.singletonMap("copies", null), Appended.class);
+        assertRefused(Collections.singletonMap("changes", null), Delta.class);
+        assertRefused(Map.of("changes", Collections.singletonList(null)), Delta.class);
+        assertRefused(Map.of("diskFreeBytes", Collections.singletonMap("1", null)), Status.class);
+        assertRefused(Map.of("deletions", Map.of(TOPIC.text(), Collections.singletonList(null))), Metadata.class);
+    }
+
+    @Test
+    void fieldsThatAnEarlierReleaseLeavesOutAreEmpty() {
+        byte[] earlier = Wire.encode(Map.of());
+
+        assertThat(Wire.decode(earlier, Update.class)).isEqualTo(new Update(null, List.of(), List.of()));
+        assertThat(Wire.decode(earlier, Status.class)).isEqualTo(new Status(0, Map.of()));
+        assertThat(Wire.decode(earlier, Metadata.class)).isEqualTo(Metadata.EMPTY);
+    }
+
+    private static void assertRefused(Object sent, Class<?> type) {
+        byte[] bytes = Wire.encode(sent);
+        assertThatThrownBy(() -> Wire.decode(bytes, type))
+                .isInstanceOfSatisfying(
+                        ProblemException.class,
+                        refusal -> assertThat(refusal.problem().code()).isEqualTo(ErrorCode.INVALID_REQUEST));
     }
 
     @Test

@@ -33,6 +33,7 @@
     <archunit.version>1.5.1</archunit.version>
     <!-- The last that runs on Java 17. -->
     <error-prone.version>2.42.0</error-prone.version>
+    <jazzer.version>0.30.0</jazzer.version>
     <jqwik.version>1.9.3</jqwik.version>
     <kafka.version>4.4.0</kafka.version>
     <nullaway.version>0.14.4</nullaway.version>
@@ -80,6 +81,15 @@
   <build>
     <plugins>
       <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <systemPropertyVariables>
+            <!-- Replaying a fuzz test's seeds needs no agent, which would slow every other test in the JVM. -->
+            <jazzer.hooks>false</jazzer.hooks>
+          </systemPropertyVariables>
+        </configuration>
+      </plugin>
+      <plugin>
         <groupId>com.diffplug.spotless</groupId>
         <artifactId>spotless-maven-plugin</artifactId>
         <version>${spotless.version}</version>
@@ -95,6 +105,27 @@
   </build>
 
   <profiles>
+    <!-- Fuzzes one test: mvn -Pfuzz -pl protocol test -Dtest=WireFuzzTest -Djazzer.max_duration=10m -->
+    <profile>
+      <id>fuzz</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
+              <environmentVariables>
+                <JAZZER_FUZZ>1</JAZZER_FUZZ>
+              </environmentVariables>
+              <systemPropertyVariables>
+                <jazzer.hooks>true</jazzer.hooks>
+                <jazzer.instrument>dev.baton.**,tools.jackson.dataformat.cbor.**</jazzer.instrument>
+              </systemPropertyVariables>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <!-- The formatter and linter on all code, and the null checker on source. CI turns it on. -->
     <profile>
       <id>lint</id>

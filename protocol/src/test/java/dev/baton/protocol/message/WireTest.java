@@ -34,10 +34,10 @@ import org.junit.jupiter.api.Test;
 
 class WireTest {
     private static final Id TOPIC = new Id("3q2-7wAAQACAAAAAAAAAAQ");
-    private static final PartitionId PARTITION = new PartitionId(TOPIC, 0);
+    static final PartitionId PARTITION = new PartitionId(TOPIC, 0);
     private static final Partition ROW =
             new Partition(List.of(1, 2), null, 3, List.of(), List.of(2), Map.of(2, new LogEnd(1, 7)), List.of(1), 9);
-    private static final Delta DELTA = new Delta(
+    static final Delta DELTA = new Delta(
             1,
             List.of(
                     new ClusterFormed(TOPIC),

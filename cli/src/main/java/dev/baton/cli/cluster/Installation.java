@@ -42,7 +42,7 @@ public record Installation(Path home, List<String> extraJvmFlags) {
                         .toList());
     }
 
-    List<String> javaCommand(Role role, String markerFlag) {
+    public List<String> javaCommand(Role role, String markerFlag) {
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         // First, because the JDK reports only the start of a long command line.
@@ -53,7 +53,7 @@ public record Installation(Path home, List<String> extraJvmFlags) {
         return command;
     }
 
-    String classPath(Role role) throws IOException {
+    public String classPath(Role role) throws IOException {
         return Files.readAllLines(home.resolve("classpath").resolve(role.label() + ".txt")).stream()
                 .map(jar -> home.resolve("lib").resolve(jar).toString())
                 .collect(Collectors.joining(File.pathSeparator));

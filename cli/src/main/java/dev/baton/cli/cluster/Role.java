@@ -4,7 +4,7 @@ import com.fasterxml.jackson.annotation.JsonValue;
 import java.util.Locale;
 
 /** The kinds of node, in the order in which a cluster stops them. */
-enum Role {
+public enum Role {
     GATEWAY("dev.baton.gateway.GatewayApplication", -1, "readiness"),
     BROKER("dev.baton.broker.BrokerApplication", 10, "membership"),
     CONTROLLER("dev.baton.controller.ControllerApplication", 70, "readiness");
@@ -20,7 +20,7 @@ enum Role {
     }
 
     @JsonValue
-    String label() {
+    public String label() {
         return name().toLowerCase(Locale.ROOT);
     }
 
@@ -28,12 +28,12 @@ enum Role {
         return mainClass;
     }
 
-    int httpPort(int basePort, int id) {
+    public int httpPort(int basePort, int id) {
         return basePort + portOffset + id;
     }
 
     /** Answers 200 once the node is live. */
-    String livePath() {
+    public String livePath() {
         return "/actuator/health/" + healthGroup;
     }
 }

@@ -127,7 +127,7 @@ class RatisLogTest {
     }
 
     @Test
-    void memberThatFellBehindTheSnapshotCatchesUpAndThenLeads() throws IOException {
+    void history16MemberThatFellBehindTheSnapshotCatchesUpAndThenLeads() throws IOException {
         RaftMember leader = startQuorumOf(3);
         commit(brokerAt(1));
         List<RaftMember> followers =
@@ -200,7 +200,7 @@ class RatisLogTest {
     }
 
     @Test
-    void damagedOrMissingSnapshotStopsTheStartUntilItIsRestored() throws IOException {
+    void history10DamagedOrMissingSnapshotStopsTheStartUntilItIsRestored() throws IOException {
         RaftMember first = startQuorumOf(1);
         commit(brokerAt(1));
         first.close();

@@ -149,7 +149,7 @@ final class LeaderPoll {
             patienceMillis = Math.min(2 * patienceMillis, MAX_PATIENCE_MILLIS);
         }
         if (problem.code().isNetworkFailure()) {
-            cluster.suspicions().raise(leader);
+            cluster.suspicions().raise(leader, problem.code(), self.id());
         }
         retryAfter(RETRY_MILLIS);
     }

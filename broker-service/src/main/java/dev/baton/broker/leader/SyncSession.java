@@ -46,6 +46,9 @@ final class SyncSession {
     private static final int PARTITION_BYTES = 2 << 20;
     private static final long MEMORY_RETRY_MILLIS = 5;
 
+    /** A frozen follower never takes its reply. That one reply stays in memory, but must not starve the others. */
+    private static final long MEMORY_LOAN_MILLIS = 500;
+
     /** Finds the lead of a partition in exactly this epoch. */
     interface Lookup {
         @Nullable
@@ -179,6 +182,7 @@ final class SyncSession {
             return;
         }
         parked = null;
+        boolean large = bytes > PARTITION_BYTES / 2;
         chosen.forEach(due::remove);
         chosen.forEach(mentioned::remove);
         Gather.<Item, Optional<SyncOrder>>all(items, this::order, orders -> {
@@ -189,6 +193,9 @@ final class SyncSession {
                     .flatMap(i -> orders.get(i).stream())
                     .toList();
             responder.answer(Result.ok(new Synced(valid)), reservation::close);
+            if (large) {
+                scheduler.after(MEMORY_LOAN_MILLIS, reservation::close);
+            }
         });
     }
 

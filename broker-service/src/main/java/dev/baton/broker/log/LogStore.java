@@ -136,7 +136,7 @@ public final class LogStore {
         return volume.full();
     }
 
-    /** For how long writes and fsyncs have been outstanding with none completing. Zero when there are none. */
+    /** For how long writes and fsyncs have made no progress. Zero when there are none. */
     public long stalledMillis() {
         return volume.stalledMillis();
     }

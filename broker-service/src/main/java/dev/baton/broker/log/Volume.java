@@ -28,18 +28,18 @@ final class Volume {
     private final Disk disk;
     private final Scheduler scheduler;
     private final long reserveBytes;
+    private final OutstandingWrites writes;
     private final List<Runnable> dueAtCheckpoint = new ArrayList<>();
     private LogStore.@Nullable Listener listener;
     private BiConsumer<PartitionId, Damage> damageListener = (partition, damage) -> {};
     private long freeBytes;
     private long appendedBytes;
     private boolean measuring;
-    private int writesOutstanding;
-    private long lastProgressMillis;
 
     Volume(Disk disk, Scheduler scheduler) throws IOException {
         this.disk = disk;
         this.scheduler = scheduler;
+        this.writes = new OutstandingWrites(scheduler);
         this.reserveBytes = Math.min(MAX_RESERVE_BYTES, disk.capacityBytes() / RESERVE_SHARE);
         this.freeBytes = disk.freeBytes();
     }
@@ -78,14 +78,12 @@ final class Volume {
 
     /** Runs work that writes and has a result. */
     <T> void compute(Disk.Work<T> work, Consumer<T> onDone, Consumer<IOException> onFailure) {
-        if (writesOutstanding++ == 0) {
-            lastProgressMillis = scheduler.nowMillis();
-        }
-        disk.background(Disk.Lane.WRITE, work, afterProgress(onDone), afterProgress(onFailure));
+        OutstandingWrites.Write write = writes.begin();
+        disk.background(Disk.Lane.WRITE, work, write.endingIn(onDone), write.endingIn(onFailure));
     }
 
     long stalledMillis() {
-        return writesOutstanding == 0 ? 0 : scheduler.nowMillis() - lastProgressMillis;
+        return writes.stalledMillis();
     }
 
     /** Logs sign up when they change, so that idle ones cost nothing. */
@@ -130,13 +128,5 @@ final class Volume {
                     measuring = false;
                     LOG.debug("Cannot measure the free space of {}", disk.location(), failure);
                 });
-    }
-
-    private <T> Consumer<T> afterProgress(Consumer<T> then) {
-        return outcome -> {
-            writesOutstanding--;
-            lastProgressMillis = scheduler.nowMillis();
-            then.accept(outcome);
-        };
     }
 }

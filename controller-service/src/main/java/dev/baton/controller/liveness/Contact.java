@@ -3,6 +3,8 @@ package dev.baton.controller.liveness;
 import dev.baton.protocol.message.ControllerCall.Heartbeat;
 import dev.baton.protocol.metadata.Broker;
 import dev.baton.protocol.metadata.Metadata;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 
@@ -16,6 +18,10 @@ final class Contact {
 
     private final AwakeClock clock;
     private final long fenceAfterMillis;
+
+    /** Until when each broker's report stands. All gateways share the empty key. */
+    private final Map<Optional<Integer>, Long> accusedUntilMillis = new HashMap<>();
+
     private Broker broker;
     private long fencedAtVersion;
     private long heardAtMillis;
@@ -80,7 +86,17 @@ final class Contact {
         left = true;
     }
 
-    /** Takes note that a gateway or a follower cannot reach the broker. */
+    void accusedBy(Optional<Integer> reporterId) {
+        accusedUntilMillis.put(reporterId, clock.nowMillis() + REPORT_GAP_MILLIS);
+    }
+
+    long accusers() {
+        return accusedUntilMillis.values().stream()
+                .filter(until -> clock.nowMillis() < until)
+                .count();
+    }
+
+    /** Takes note of a credible report that a gateway or a follower cannot reach the broker. */
     void reported() {
         long now = clock.nowMillis();
         if (!isReported()) {

@@ -11,6 +11,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** The contact with the latest incarnation of each registered broker. */
 public final class Contacts {
@@ -51,6 +52,18 @@ public final class Contacts {
     /** The brokers that are fit to be handed a leadership: live, heard just now, and not complained of. */
     public SortedSet<Integer> inGoodStanding() {
         return idsOf(Contact::isInGoodStanding);
+    }
+
+    /**
+     * Takes a report that the broker cannot be reached. A broker that is cut off reports all its peers, who would then be
+     * unfit to take over from it, so its word counts for nothing against one that fewer nodes complain of.
+     */
+    void report(Contact accused, @Nullable Integer reporterId) {
+        Optional<Contact> reporter = Optional.ofNullable(reporterId).flatMap(this::of);
+        accused.accusedBy(Optional.ofNullable(reporterId));
+        if (reporter.isEmpty() || reporter.get().accusers() <= accused.accusers()) {
+            accused.reported();
+        }
     }
 
     Collection<Contact> all() {

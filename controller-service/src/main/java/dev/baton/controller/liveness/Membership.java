@@ -54,6 +54,13 @@ public final class Membership {
                 throw stale("Broker " + latest.id() + " is still live at " + latest.url()
                         + ". Wait until it is fenced, or give this broker another baton.node-id.");
             }
+            for (Broker other : draft.metadata().brokers().values()) {
+                if (other.live() && other.url().equals(call.url())) {
+                    contacts.ofBoot(other.id(), other.bootId()).ifPresent(detector::probe);
+                    throw stale("Broker " + other.id() + " is live at " + other.url()
+                            + ". Give each broker its own baton.advertised-url.");
+                }
+            }
             if (!Objects.equals(call.replaces(), latest == null ? null : latest.incarnation())) {
                 throw stale("Broker " + call.brokerId() + " has not seen its latest registration."
                         + " It must read the metadata and register again.");
@@ -87,7 +94,7 @@ public final class Membership {
         contacts.of(call.brokerId())
                 .filter(contact -> contact.broker().live() && contact.broker().incarnation() == call.incarnation())
                 .ifPresent(contact -> {
-                    contact.reported();
+                    contacts.report(contact, call.reporterId());
                     detector.probe(contact);
                 });
         responder.reply(new Done());

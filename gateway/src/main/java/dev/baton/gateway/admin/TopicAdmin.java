@@ -132,7 +132,7 @@ public final class TopicAdmin {
                 .filter(log -> log.index() < topic.partitions().size()
                         && log.leaderEpoch()
                                 == topic.partitions().get(log.index()).leaderEpoch())
-                .collect(Collectors.toMap(LogStatus::index, log -> log));
+                .collect(Collectors.toMap(LogStatus::index, log -> log, (first, again) -> first));
     }
 
     private void awaitLeaders(Created created, Deadline deadline, Consumer<Result<Creation>> then) {

@@ -29,6 +29,7 @@ public final class LeaderCall<R> implements Cancellable {
     /** Refusals that time or another leader cures. Any other is final. */
     private static final Set<ErrorCode> PASSING = EnumSet.of(
             ErrorCode.NOT_LEADER,
+            ErrorCode.PARTITION_OFFLINE,
             ErrorCode.NOT_ENOUGH_REPLICAS,
             ErrorCode.OUTCOME_UNKNOWN,
             ErrorCode.OVERLOADED,
@@ -156,7 +157,7 @@ public final class LeaderCall<R> implements Cancellable {
             patienceMillis = Math.min(2 * patienceMillis, MAX_PATIENCE_MILLIS);
         }
         if (code.isNetworkFailure()) {
-            cluster.suspicions().raise(leader);
+            cluster.suspicions().raise(leader, code, null);
         } else if (!PASSING.contains(code)) {
             finish(problem.result());
             return;

@@ -77,8 +77,12 @@ public sealed interface ControllerCall<R> extends Call<R> {
      */
     record IsrProposal(PartitionId partition, int partitionVersion, List<Integer> isr, Map<Integer, Long> joining) {}
 
-    /** A gateway or a follower cannot reach this broker. Sent again every half second or so while that lasts. */
-    record Suspect(int brokerId, long incarnation) implements ControllerCall<Call.Done> {}
+    /**
+     * A gateway or a follower cannot reach this broker. Sent again every half second or so while that lasts.
+     *
+     * @param reporterId the follower's broker id, or null from a gateway
+     */
+    record Suspect(int brokerId, long incarnation, @Nullable Integer reporterId) implements ControllerCall<Call.Done> {}
 
     /**
      * Long poll for what follows this version. A watcher at version 0 knows no cluster id; one with another cluster's is

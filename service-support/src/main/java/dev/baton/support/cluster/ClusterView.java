@@ -1,6 +1,7 @@
 package dev.baton.support.cluster;
 
 import dev.baton.protocol.error.Result;
+import dev.baton.protocol.message.ControllerCall.Status;
 import dev.baton.protocol.metadata.Id;
 import dev.baton.protocol.metadata.Metadata;
 import dev.baton.protocol.metadata.Topic;
@@ -50,15 +51,19 @@ public record ClusterView(
         }
     }
 
+    /** Like {@link #latest}, for one topic. Only a controller can vouch that there is no such topic. */
     public void latestTopic(String name, Deadline deadline, Consumer<Result<Topic>> then) {
-        latest(
-                deadline,
-                latest -> then.accept(Result.of(() -> {
-                    Topic topic = latest.orThrow().topic(Topic.checkName(name));
-                    if (topic == null) {
-                        throw Topic.unknown(name).exception();
-                    }
-                    return topic;
-                })));
+        watcher.refresh(fresh -> {
+            Topic topic = metadata().topic(name);
+            if (topic != null) {
+                then.accept(Result.ok(topic));
+            } else if (!(fresh instanceof Result.Failed<Status> failed)) {
+                then.accept(Topic.unknown(name).result());
+            } else if (deadline.passed()) {
+                then.accept(failed.problem().result());
+            } else {
+                scheduler().after(ControllerClient.RETRY_MILLIS, () -> latestTopic(name, deadline, then));
+            }
+        });
     }
 }

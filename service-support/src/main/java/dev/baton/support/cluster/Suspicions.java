@@ -1,5 +1,6 @@
 package dev.baton.support.cluster;
 
+import dev.baton.protocol.error.ErrorCode;
 import dev.baton.protocol.error.Result;
 import dev.baton.protocol.message.BrokerCall.Alive;
 import dev.baton.protocol.message.BrokerCall.Ping;
@@ -9,11 +10,9 @@ import dev.baton.protocol.runtime.Deadline;
 import dev.baton.protocol.runtime.Environment;
 import java.util.HashSet;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
-/**
- * Tells the controller about a broker that this node cannot reach. One failed call earns one report; further reports
- * take failed pings, since a call may also time out on a healthy leader that waits for its followers.
- */
+/** Tells the controller about a broker that this node cannot reach, again and again until a ping gets through. */
 public final class Suspicions {
     private static final long PING_MILLIS = 500;
     private static final long REPORT_MILLIS = 1_000;
@@ -29,14 +28,23 @@ public final class Suspicions {
         this.watcher = watcher;
     }
 
-    public void raise(Broker broker) {
+    /**
+     * Follows up a call that the network failed. A timeout alone is not reported, since calls also time out on a healthy
+     * leader that waits for a slow follower.
+     *
+     * @param reporterId this node's broker id, or null on a gateway
+     */
+    public void raise(Broker broker, ErrorCode failure, @Nullable Integer reporterId) {
         if (suspects.add(broker.bootId())) {
-            report(broker);
+            var report = new Suspect(broker.id(), broker.incarnation(), reporterId);
+            if (failure != ErrorCode.TIMED_OUT) {
+                send(report);
+            }
+            ping(broker, report);
         }
     }
 
-    private void report(Broker broker) {
-        controller.attempt(new Suspect(broker.id(), broker.incarnation()), REPORT_MILLIS, ignored -> {});
+    private void ping(Broker broker, Suspect report) {
         Deadline nextReport = Deadline.after(environment.scheduler(), PING_MILLIS);
         environment
                 .network()
@@ -50,10 +58,15 @@ public final class Suspicions {
                             if (!reached
                                     && broker.live()
                                     && broker.equals(watcher.current().brokers().get(broker.id()))) {
-                                report(broker);
+                                send(report);
+                                ping(broker, report);
                             } else {
                                 suspects.remove(broker.bootId());
                             }
                         }));
+    }
+
+    private void send(Suspect report) {
+        controller.attempt(report, REPORT_MILLIS, ignored -> {});
     }
 }

@@ -5,6 +5,7 @@ import java.net.ProtocolException;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** Cuts a stream into frames. It allocates each payload once, at its final size, and keeps nothing afterwards. */
@@ -13,6 +14,7 @@ final class FrameReader {
     private final List<Frame.Kind> expectedKinds;
     private @Nullable Frame unfinished;
     private int filledBytes;
+    private boolean headerRead;
 
     /** Bytes that have arrived. */
     @FunctionalInterface
@@ -27,8 +29,17 @@ final class FrameReader {
 
     /** Returns the next frame, or nothing if the source runs dry first. */
     Optional<Frame> next(Source source) throws IOException {
+        return next(source, payloadBytes -> true);
+    }
+
+    /** The same, but it stops after a header until the length in it is admitted. */
+    Optional<Frame> next(Source source, IntPredicate admits) throws IOException {
         if (unfinished == null) {
-            if (!fill(header.array(), source)) {
+            if (!headerRead && !fill(header.array(), source)) {
+                return Optional.empty();
+            }
+            headerRead = !admits.test(announcedBytes());
+            if (headerRead) {
                 return Optional.empty();
             }
             unfinished = announced();
@@ -42,7 +53,11 @@ final class FrameReader {
     }
 
     boolean isBetweenFrames() {
-        return unfinished == null && filledBytes == 0;
+        return unfinished == null && filledBytes == 0 && !headerRead;
+    }
+
+    boolean awaitsAdmission() {
+        return headerRead;
     }
 
     private boolean fill(byte[] target, Source source) throws IOException {
@@ -57,16 +72,20 @@ final class FrameReader {
         return true;
     }
 
-    private Frame announced() throws ProtocolException {
+    private int announcedBytes() throws ProtocolException {
         long length = Integer.toUnsignedLong(header.getInt(0));
         if (length > Frame.MAX_PAYLOAD_BYTES) {
             throw new ProtocolException(
                     "a frame of " + length + " bytes is over the limit of " + Frame.MAX_PAYLOAD_BYTES);
         }
+        return (int) length;
+    }
+
+    private Frame announced() throws ProtocolException {
         byte code = header.get(12);
         for (Frame.Kind kind : expectedKinds) {
             if (kind.code == code) {
-                return new Frame(header.getLong(4), kind, new byte[(int) length]);
+                return new Frame(header.getLong(4), kind, new byte[announcedBytes()]);
             }
         }
         throw new ProtocolException("a frame has the unexpected kind " + code);

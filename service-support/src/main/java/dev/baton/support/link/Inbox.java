@@ -3,6 +3,7 @@ package dev.baton.support.link;
 import dev.baton.protocol.error.Result;
 import dev.baton.protocol.message.Call;
 import dev.baton.protocol.message.Wire;
+import dev.baton.protocol.runtime.ByteBudget;
 import dev.baton.protocol.runtime.Scheduler;
 import java.io.IOException;
 import java.net.ProtocolException;
@@ -26,16 +27,23 @@ final class Inbox {
     /** Calls that arrive together cross to the node's thread together, up to this much. */
     private static final int HAND_OVER_BYTES = 64 << 10;
 
+    /** Frames above this size wait their turn in a budget that all links share. Smaller ones never wait for a large one. */
+    private static final int LARGE_FRAME_BYTES = 2 << 20;
+
+    private static final long ADMISSION_RETRY_MILLIS = 10;
+
     private static final Logger LOG = LoggerFactory.getLogger(Inbox.class);
 
     private final Scheduler scheduler;
     private final StreamingExchange exchange;
     private final Outbox replies;
+    private final ByteBudget largeFrames;
     private final Listener listener;
     private final FrameReader reader = new FrameReader(Frame.Kind.CALL, Frame.Kind.CANCEL);
     private final AtomicLong waitingBytes = new AtomicLong();
     private final AtomicBoolean paused = new AtomicBoolean();
     private List<Runnable> arrived = new ArrayList<>();
+    private ByteBudget.Reservation reserved;
     private long arrivedBytes;
     private boolean over;
 
@@ -50,7 +58,9 @@ final class Inbox {
         void onBroken();
     }
 
-    Inbox(Scheduler scheduler, StreamingExchange exchange, Outbox replies, Listener listener) {
+    Inbox(Scheduler scheduler, StreamingExchange exchange, Outbox replies, ByteBudget largeFrames, Listener listener) {
+        this.largeFrames = largeFrames;
+        reserved = largeFrames.open();
         this.scheduler = scheduler;
         this.exchange = exchange;
         this.replies = replies;
@@ -72,6 +82,12 @@ final class Inbox {
         handOver();
     }
 
+    /** Reads no more, and gives back what a frame that was cut short had reserved. */
+    synchronized void close() {
+        over = true;
+        reserved.close();
+    }
+
     /** Call it whenever there may be room again. */
     void resumeIfRoom() {
         if (paused.get() && hasRoom() && paused.compareAndSet(true, false)) {
@@ -86,7 +102,13 @@ final class Inbox {
     private void readFrames() throws IOException {
         // Room is checked only between frames, so a frame of any allowed size gets through.
         while (!reader.isBetweenFrames() || hasRoom()) {
-            Optional<Frame> frame = reader.next(exchange::read);
+            Optional<Frame> frame =
+                    reader.next(exchange::read, bytes -> bytes <= LARGE_FRAME_BYTES || reserved.growTo(bytes));
+            if (reader.awaitsAdmission()) {
+                paused.set(true);
+                scheduler.execute(() -> scheduler.after(ADMISSION_RETRY_MILLIS, this::resumeIfRoom));
+                return;
+            }
             if (frame.isEmpty()) {
                 endIfFinished();
                 return;
@@ -114,6 +136,10 @@ final class Inbox {
             arrived.add(() -> listener.onCall(callId, call));
         } else {
             arrived.add(() -> listener.onCancel(callId));
+        }
+        if (frame.payload().length > LARGE_FRAME_BYTES) {
+            arrived.add(reserved::close);
+            reserved = largeFrames.open();
         }
         arrivedBytes += FRAME_OVERHEAD_BYTES + frame.payload().length;
         if (arrivedBytes >= HAND_OVER_BYTES) {

@@ -1,5 +1,6 @@
 package dev.baton.support.link;
 
+import dev.baton.protocol.runtime.ByteBudget;
 import dev.baton.protocol.runtime.Routes;
 import dev.baton.protocol.runtime.Scheduler;
 import jakarta.servlet.Servlet;
@@ -15,6 +16,7 @@ import org.springframework.context.SmartLifecycle;
 /** Accepts links on the internal routes, and closes them when the web server is about to stop. */
 public final class LinkServer implements SmartLifecycle {
     private final Scheduler scheduler;
+    private final ByteBudget largeFrames = new ByteBudget(Frame.MAX_PAYLOAD_BYTES);
     private final LinkTimeouts timeouts;
     private final Set<ServerLink> links = ConcurrentHashMap.newKeySet();
     private volatile boolean stopped;
@@ -57,7 +59,7 @@ public final class LinkServer implements SmartLifecycle {
     }
 
     private void accept(StreamingExchange exchange, Routes routes) {
-        var link = new ServerLink(scheduler, routes, exchange, links::remove);
+        var link = new ServerLink(scheduler, routes, exchange, largeFrames, links::remove);
         links.add(link);
         link.start();
         if (stopped) {

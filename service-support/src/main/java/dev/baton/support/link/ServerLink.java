@@ -4,6 +4,7 @@ import dev.baton.protocol.error.ErrorCode;
 import dev.baton.protocol.error.Problem;
 import dev.baton.protocol.error.Result;
 import dev.baton.protocol.message.Call;
+import dev.baton.protocol.runtime.ByteBudget;
 import dev.baton.protocol.runtime.Routes;
 import dev.baton.protocol.runtime.Scheduler;
 import java.io.IOException;
@@ -32,12 +33,17 @@ final class ServerLink implements Inbox.Listener {
     private boolean requestEnded;
     private boolean closed;
 
-    ServerLink(Scheduler scheduler, Routes routes, StreamingExchange exchange, Consumer<ServerLink> whenClosed) {
+    ServerLink(
+            Scheduler scheduler,
+            Routes routes,
+            StreamingExchange exchange,
+            ByteBudget largeFrames,
+            Consumer<ServerLink> whenClosed) {
         this.scheduler = scheduler;
         this.routes = routes;
         this.exchange = exchange;
         this.whenClosed = whenClosed;
-        inbox = new Inbox(scheduler, exchange, outbox, this);
+        inbox = new Inbox(scheduler, exchange, outbox, largeFrames, this);
     }
 
     /** Call it on the request's thread. */
@@ -153,6 +159,7 @@ final class ServerLink implements Inbox.Listener {
 
     private void close() {
         closed = true;
+        inbox.close();
         whenClosed.accept(this);
     }
 }

@@ -118,6 +118,16 @@ class LinkTest {
     }
 
     @Test
+    void largeFramesGiveTheirShareOfMemoryBack() throws Exception {
+        for (int i = 0; i < 3; i++) {
+            var write = send(append(new byte[12 << 20]));
+            var parked = node.nextAppend();
+            node.run(() -> parked.responder().reply(new Appended(0, 1)));
+            assertThat(write.reply()).isEqualTo(new Appended(0, 1));
+        }
+    }
+
+    @Test
     void largestBatchPassesBothWays() throws Exception {
         byte[] batch = new byte[24 << 20];
         Arrays.fill(batch, (byte) 7);

@@ -120,6 +120,23 @@ class DiskStoriesTest extends Story {
     }
 
     @Test
+    void history19AnotherReplicaLeadsWhenOneFsyncHangsAmongManyThatEnd() {
+        startWithReplicas(3);
+        produce("first");
+        cluster.create("busy", 3, 3, Map.of());
+        cluster.runFor(3_000);
+        broker(1).disk.hangNextSync();
+        var write = cluster.send(ORDERS, 0, "second");
+        cluster.runFor(50);
+        Workload traffic = Workload.patient(cluster, "busy");
+
+        assertThat(cluster.await(write)).isInstanceOf(WriteOutcome.Written.class);
+        assertThat(row().leader()).isEqualTo(2);
+        traffic.stopWithoutFailures();
+        assertEndsWholeWith("first", "second");
+    }
+
+    @Test
     void history20TopicIsDeletedAndCreatedAgainWhileABrokerIsDown() {
         startWithReplicas(3);
         produce("old");

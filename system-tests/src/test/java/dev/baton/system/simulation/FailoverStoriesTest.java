@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.protocol.error.ErrorCode;
 import dev.baton.protocol.message.BrokerCall.Append;
+import dev.baton.protocol.message.BrokerCall.Sync;
 import dev.baton.protocol.message.Place;
 import dev.baton.protocol.metadata.Broker;
 import dev.baton.protocol.metadata.Topic;
@@ -112,6 +113,53 @@ class FailoverStoriesTest extends Story {
         cluster.network.separate(broker(1), broker(3));
 
         assertHandsOver();
+    }
+
+    @Test
+    void history13BrokerThatIsCutOffHandsOverAlthoughItComplainsOfAllItsPeers() {
+        start(new SimulatedCluster.Layout(3, 1, 1, List.of()));
+        cluster.create(ORDERS, 3, 3, Map.of());
+        Workload traffic = Workload.patient(cluster, ORDERS);
+        cluster.network.separate(broker(1), broker(2));
+        cluster.network.separate(broker(1), broker(3));
+
+        cluster.runFor(45_000);
+
+        assertThat(cluster.topic(ORDERS).partitions())
+                .allSatisfy(row -> assertThat(row.isr()).containsOnly(2, 3));
+        traffic.stopWithoutFailures();
+        assertEndsWhole();
+    }
+
+    @Test
+    void aLeaderIsNotBlamedForWritesThatWaitForItsFollower() {
+        start(new SimulatedCluster.Layout(2, 1, 1, List.of()));
+        cluster.create(ORDERS, 16, 2, Map.of());
+        cluster.network.loseReplies((caller, server, call) -> call instanceof Sync && caller.equals(broker(2)));
+
+        for (int index = 0; index < 16; index += 2) {
+            assertThat(cluster.send(ORDERS, index, "waits " + index)).isNotDone();
+            cluster.runFor(400);
+        }
+        awaitIsr(1);
+
+        assertThat(row().leaderEpoch()).isZero();
+    }
+
+    @Test
+    void aTopicIsNotCalledUnknownWhileNoControllerCanBeAsked() {
+        startWithReplicas(1);
+        cluster.controllers.forEach(
+                controller -> cluster.network.separate(cluster.client(2).gateway(), controller));
+        Topic made = cluster.create("recent", 1, 1, Map.of());
+
+        assertNotWritten(
+                cluster.await(cluster.client(2).write(made, 0, List.of("hasty"), 3_000)), ErrorCode.NO_CONTROLLER);
+        var patient = cluster.client(2).write(made, 0, List.of("patient"), SimulatedCluster.TIMEOUT_MILLIS);
+        cluster.runFor(3_000);
+        cluster.heal();
+
+        assertThat(cluster.await(patient)).isInstanceOf(WriteOutcome.Written.class);
     }
 
     @Test

@@ -29,7 +29,12 @@ record EpochTable(List<Start> starts) {
         return new EpochTable(more);
     }
 
-    EpochTable before(long offset) {
+    /** Moves the start of the batch's epoch back to it. A recovery that met damage may have placed it too late. */
+EpochTable including(BatchHeader batch) {
+return new EpochTable(starts.stream().map(start -> start.epoch() == batch.leaderEpoch() && start.offset() > batch.baseOffset() ? new Start(start.epoch(), batch.baseOffset()) : start).toList());
+}
+
+EpochTable before(long offset) {
         return new EpochTable(
                 starts.stream().filter(start -> start.offset() < offset).toList());
     }

@@ -25,14 +25,16 @@ record SegmentPatch(LogFolder folder, SegmentSummary segment, EpochTable epochs,
     record Outcome(List<RecordBatch> written, int sizeBytes, Optional<Gap> left) {}
 
     Outcome apply(IndexEntry start, List<RecordBatch> offered) throws IOException {
-        Optional<Gap> found = find(segment, start);
+        Optional<Gap> found = find(start);
         var unchanged = new Outcome(List.of(), segment.sizeBytes(), found);
         if (found.isEmpty()) {
             return unchanged;
         }
         Gap gap = found.get();
-        List<RecordBatch> batches = offered.stream()
-                .takeWhile(batch -> batch.endOffset() <= gap.damage().to() && epochs.agreesWith(batch))
+        // A batch in the epoch of the one after the damage came from the same leader, whatever the table says.
+int nextEpoch = epochs.epochAt(gap.damage().to());
+List<RecordBatch> batches = offered.stream()
+                .takeWhile(batch -> batch.endOffset() <= gap.damage().to() && (epochs.agreesWith(batch) || batch.leaderEpoch() == nextEpoch))
                 .toList();
         int length = batches.stream().mapToInt(RecordBatch::sizeBytes).sum();
         OptionalInt position = place(gap, batches, length);
@@ -40,18 +42,21 @@ record SegmentPatch(LogFolder folder, SegmentSummary segment, EpochTable epochs,
             return unchanged;
         }
         int sizeBytes = Math.max(segment.sizeBytes(), position.getAsInt() + length);
-        return new Outcome(batches, sizeBytes, find(segment.withSize(sizeBytes), gap.start()));
+        EpochTable known = epochs;
+for (RecordBatch batch : batches) { known = known.including(batch); }
+var after = new SegmentPatch(folder, segment.withSize(sizeBytes), known, sealed, within);
+return new Outcome(batches, sizeBytes, after.find(gap.start()));
     }
 
-    private Optional<Gap> find(SegmentSummary summary, IndexEntry start) throws IOException {
-        try (var scanner = BatchScanner.over(folder, summary, start, epochs)) {
-            while (scanner.offset() < Math.min(within.to(), summary.endOffset())) {
+    private Optional<Gap> find(IndexEntry start) throws IOException {
+        try (var scanner = BatchScanner.over(folder, segment, start, epochs)) {
+            while (scanner.offset() < Math.min(within.to(), segment.endOffset())) {
                 long from = scanner.offset();
                 int position = scanner.position();
                 if (scanner.next() == null) {
                     if (!scanner.skipDamage()) {
                         return Optional.of(
-                                new Gap(new Damage(from, summary.endOffset()), position, summary.sizeBytes()));
+                                new Gap(new Damage(from, segment.endOffset()), position, segment.sizeBytes()));
                     }
                     if (scanner.offset() > within.from()) {
                         return Optional.of(new Gap(new Damage(from, scanner.offset()), position, scanner.position()));

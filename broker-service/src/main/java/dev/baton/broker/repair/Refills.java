@@ -6,7 +6,7 @@ import dev.baton.protocol.metadata.Event;
 import dev.baton.protocol.metadata.Metadata;
 import dev.baton.protocol.metadata.Partition;
 import dev.baton.protocol.metadata.PartitionId;
-import java.util.SortedSet;
+import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** Follows the replicas that lost records until they are back in sync. Replication is what refills them. */
 final class Refills {
     private final Journal journal;
-    private final SortedSet<PartitionId> waiting = new TreeSet<>();
+    private final Set<PartitionId> waiting = new TreeSet<>();
     private @Nullable Register registration;
     private int refilled;
 

@@ -30,11 +30,15 @@ record EpochTable(List<Start> starts) {
     }
 
     /** Moves the start of the batch's epoch back to it. A recovery that met damage may have placed it too late. */
-EpochTable including(BatchHeader batch) {
-return new EpochTable(starts.stream().map(start -> start.epoch() == batch.leaderEpoch() && start.offset() > batch.baseOffset() ? new Start(start.epoch(), batch.baseOffset()) : start).toList());
-}
+    EpochTable including(BatchHeader batch) {
+        return new EpochTable(starts.stream()
+                .map(start -> start.epoch() == batch.leaderEpoch() && start.offset() > batch.baseOffset()
+                        ? new Start(start.epoch(), batch.baseOffset())
+                        : start)
+                .toList());
+    }
 
-EpochTable before(long offset) {
+    EpochTable before(long offset) {
         return new EpochTable(
                 starts.stream().filter(start -> start.offset() < offset).toList());
     }

@@ -97,7 +97,7 @@ final class LogState {
 
     /** Learns of batches inside the log, which it may know already. */
     void recall(List<RecordBatch> batches) {
-batches.forEach(batch -> epochs = epochs.including(batch));
+        batches.forEach(batch -> epochs = epochs.including(batch));
         ProducerHistory.Saved saved = producers.save();
         List<StampedBatch> stamped = batches.stream()
                 .flatMap(batch -> StampedBatch.of(batch).stream())

@@ -32,9 +32,10 @@ record SegmentPatch(LogFolder folder, SegmentSummary segment, EpochTable epochs,
         }
         Gap gap = found.get();
         // A batch in the epoch of the one after the damage came from the same leader, whatever the table says.
-int nextEpoch = epochs.epochAt(gap.damage().to());
-List<RecordBatch> batches = offered.stream()
-                .takeWhile(batch -> batch.endOffset() <= gap.damage().to() && (epochs.agreesWith(batch) || batch.leaderEpoch() == nextEpoch))
+        int nextEpoch = epochs.epochAt(gap.damage().to());
+        List<RecordBatch> batches = offered.stream()
+                .takeWhile(batch -> batch.endOffset() <= gap.damage().to()
+                        && (epochs.agreesWith(batch) || batch.leaderEpoch() == nextEpoch))
                 .toList();
         int length = batches.stream().mapToInt(RecordBatch::sizeBytes).sum();
         OptionalInt position = place(gap, batches, length);
@@ -43,9 +44,11 @@ List<RecordBatch> batches = offered.stream()
         }
         int sizeBytes = Math.max(segment.sizeBytes(), position.getAsInt() + length);
         EpochTable known = epochs;
-for (RecordBatch batch : batches) { known = known.including(batch); }
-var after = new SegmentPatch(folder, segment.withSize(sizeBytes), known, sealed, within);
-return new Outcome(batches, sizeBytes, after.find(gap.start()));
+        for (RecordBatch batch : batches) {
+            known = known.including(batch);
+        }
+        var after = new SegmentPatch(folder, segment.withSize(sizeBytes), known, sealed, within);
+        return new Outcome(batches, sizeBytes, after.find(gap.start()));
     }
 
     private Optional<Gap> find(IndexEntry start) throws IOException {

@@ -1,20 +1,21 @@
 package dev.baton.broker.log;
 
+import static dev.baton.broker.log.StoreFixture.ORDERS;
+import static dev.baton.broker.log.StoreFixture.batch;
+import static dev.baton.broker.log.StoreFixture.file;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.baton.broker.log.PartitionLog.Admission;
 import dev.baton.protocol.batch.BatchHeader;
-import java.util.List;
-import dev.baton.protocol.metadata.LogEnd;
-import java.util.Optional;
 import dev.baton.protocol.batch.ProducerStamp;
 import dev.baton.protocol.batch.RecordBatch;
 import dev.baton.protocol.error.Result;
+import dev.baton.protocol.metadata.LogEnd;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
-import dev.baton.broker.log.PartitionLog.Admission;
-import java.util.stream.LongStream;
-import static org.assertj.core.api.Assertions.assertThat;
-import static dev.baton.broker.log.StoreFixture.batch;
-import static dev.baton.broker.log.StoreFixture.file;
-import static dev.baton.broker.log.StoreFixture.ORDERS;
 class MenderTest {
     private static final int BATCH_BYTES = stored(0, 0).sizeBytes();
 
@@ -26,7 +27,9 @@ class MenderTest {
     }
 
     private static List<RecordBatch> copies(long from, long to, int epoch) {
-        return LongStream.range(from, to).mapToObj(offset -> stored(offset, epoch)).toList();
+        return LongStream.range(from, to)
+                .mapToObj(offset -> stored(offset, epoch))
+                .toList();
     }
 
     private void write(long from, long to, int epoch) {
@@ -35,12 +38,14 @@ class MenderTest {
     }
 
     private Optional<Damage> patch(long from, long to, List<RecordBatch> batches) {
-        return node.<Result<Optional<Damage>>>await(then -> node.log().mender().patch(new Damage(from, to), batches, then))
+        return node.<Result<Optional<Damage>>>await(
+                        then -> node.log().mender().patch(new Damage(from, to), batches, then))
                 .orThrow();
     }
 
     private String digest() {
-        return node.<Result<String>>await(then -> node.log().digest(0, node.log().end().offset(), then))
+        return node.<Result<String>>await(
+                        then -> node.log().digest(0, node.log().end().offset(), then))
                 .orThrow();
     }
 
@@ -94,7 +99,9 @@ class MenderTest {
             node.log().mender().patch(new Damage(10, 20), copies(10, 20, 0), ignored -> {});
             node.settle();
             node.powerLoss();
-            assertThat(node.readableOffsets()).filteredOn(offset -> offset / 10 != 1).hasSize(20);
+            assertThat(node.readableOffsets())
+                    .filteredOn(offset -> offset / 10 != 1)
+                    .hasSize(20);
 
             Optional<Damage> left = patch(10, 20, List.of());
             for (int round = 0; left.isPresent() && round < 10; round++) {

@@ -7,6 +7,7 @@ import java.util.PriorityQueue;
 
 /** Runs tasks in the order of their due times, on a clock that only the test moves. */
 public final class FakeScheduler implements Scheduler {
+    private long wallClockJumpMillis = 36_000_000;
 
     private record Task(long dueMillis, long number, Runnable work) {}
 
@@ -22,7 +23,9 @@ public final class FakeScheduler implements Scheduler {
 
     @Override
     public long wallClockMillis() {
-        throw new AssertionError("The controller must not depend on the wall clock");
+        // It only dates events. A decision that went by it would go wrong, since it jumps by hours at every reading.
+        wallClockJumpMillis = -wallClockJumpMillis;
+        return 1_800_000_000_000L + wallClockJumpMillis;
     }
 
     @Override

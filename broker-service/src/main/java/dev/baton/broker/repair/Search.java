@@ -64,7 +64,7 @@ final class Search {
                 : row.replicas().stream()
                         .filter(id -> id != selfId)
                         .sorted(Comparator.comparing(id -> !row.isr().contains(id)))
-                        .map(cluster.metadata().brokers()::get)
+                        .map(id -> cluster.metadata().brokers().get(id))
                         .filter(Objects::nonNull)
                         .toList();
         peers.forEach(peer -> asks.add(new Ask(peer, damage.from())));

@@ -1,13 +1,14 @@
 package dev.baton.system.simulation;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
 import dev.baton.gateway.admin.ClusterOverview;
+import dev.baton.gateway.admin.ClusterOverview.EventRow;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
-import dev.baton.gateway.admin.ClusterOverview.EventRow;
-import static org.assertj.core.api.Assertions.tuple;
-import static org.assertj.core.api.Assertions.assertThat;
 /** The cluster tells what happened to it. */
 class EventsStoriesTest extends Story {
     private List<EventRow> events() {

@@ -1,20 +1,21 @@
 package dev.baton.system.simulation;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.baton.broker.log.Damage;
+import dev.baton.broker.repair.Repairs;
+import dev.baton.protocol.error.Result;
+import dev.baton.protocol.message.Place;
 import dev.baton.protocol.metadata.Event;
-import java.util.stream.IntStream;
+import dev.baton.support.records.Page;
+import dev.baton.support.records.WriteOutcome;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import dev.baton.support.records.Page;
-import dev.baton.protocol.message.Place;
-import dev.baton.broker.repair.Repairs;
-import dev.baton.protocol.error.Result;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import dev.baton.support.records.WriteOutcome;
 
-import static org.assertj.core.api.Assertions.assertThat;
 /** Disks rot, and replicas mend each other. */
 class RepairStoriesTest extends Story {
     private static final String[] VALUES =
@@ -148,7 +149,8 @@ class RepairStoriesTest extends Story {
         cluster.network.heal();
 
         assertThat(cluster.await(write)).isInstanceOf(WriteOutcome.Written.class);
-        assertThat(cluster.quorum.metadata().events()).anyMatch(event -> event.cause().contains("never committed"));
+        assertThat(cluster.quorum.metadata().events())
+                .anyMatch(event -> event.cause().contains("never committed"));
         assertEndsWhole();
         assertThat(cluster.readAll(ORDERS, 0)).containsOnlyOnce("fragile");
     }

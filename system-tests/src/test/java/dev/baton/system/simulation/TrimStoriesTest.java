@@ -1,15 +1,16 @@
 package dev.baton.system.simulation;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.baton.gateway.admin.Trimmer;
 import dev.baton.protocol.error.ErrorCode;
-import java.util.List;
-import java.util.Map;
-import dev.baton.protocol.message.Place;
 import dev.baton.protocol.error.Problem;
 import dev.baton.protocol.error.Result;
+import dev.baton.protocol.message.Place;
+import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
-import dev.baton.gateway.admin.Trimmer;
 
-import static org.assertj.core.api.Assertions.assertThat;
 /** A trim holds whoever leads. */
 class TrimStoriesTest extends Story {
     private Result<Trimmer.Trimmed> trim(long before) {
@@ -55,7 +56,8 @@ class TrimStoriesTest extends Story {
         cluster.await(
                 "every replica has removed the segment",
                 () -> cluster.brokers.stream()
-                        .allMatch(broker -> broker.segments(partition()).stream().noneMatch(path -> path.endsWith("0.log"))));
+                        .allMatch(broker ->
+                                broker.segments(partition()).stream().noneMatch(path -> path.endsWith("0.log"))));
         assertThat(produce("d").offset()).isEqualTo(3);
         assertEndsWholeWith("d");
     }

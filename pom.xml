@@ -42,6 +42,7 @@
     <ratis.version>3.3.0</ratis.version>
     <resilience4j.version>2.4.0</resilience4j.version>
     <spotless.version>3.11.0</spotless.version>
+    <spring-cloud.version>2026.0.0</spring-cloud.version>
     <!-- Immutable messages carry their batches as arrays, and nothing compares them. -->
     <error-prone.flags>-Xplugin:ErrorProne -Xep:ArrayRecordComponent:OFF</error-prone.flags>
     <!-- JUnit tags that Surefire and Failsafe leave out. "tools" needs a program besides the JDK, and .ci/run
@@ -55,6 +56,13 @@
         <groupId>io.github.resilience4j</groupId>
         <artifactId>resilience4j-bom</artifactId>
         <version>${resilience4j.version}</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+      <dependency>
+        <groupId>org.springframework.cloud</groupId>
+        <artifactId>spring-cloud-dependencies</artifactId>
+        <version>${spring-cloud.version}</version>
         <type>pom</type>
         <scope>import</scope>
       </dependency>

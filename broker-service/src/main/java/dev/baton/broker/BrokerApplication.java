@@ -5,6 +5,8 @@ import dev.baton.broker.log.LogStore;
 import dev.baton.broker.membership.Identity;
 import dev.baton.protocol.runtime.Environment;
 import dev.baton.protocol.runtime.Routes;
+import dev.baton.support.discovery.Discovery;
+import dev.baton.support.discovery.Listing;
 import dev.baton.support.http.HttpConfiguration;
 import dev.baton.support.http.RecordRoutes;
 import dev.baton.support.node.BadSettingException;
@@ -14,13 +16,13 @@ import dev.baton.support.records.RecordApi;
 import dev.baton.support.security.SecurityConfiguration;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.List;
 import org.springframework.boot.SpringBootConfiguration;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
+import org.springframework.core.env.ConfigurableEnvironment;
 
 /** Runs a broker. */
 @SpringBootConfiguration(proxyBeanMethods = false)
@@ -58,12 +60,21 @@ public class BrokerApplication {
     }
 
     @Bean
-    BrokerNode node(Environment environment, NodeSettings shared, BrokerSettings settings, LogStore store) {
-        List<String> controllers = shared.controllers();
+    Discovery discovery(ConfigurableEnvironment properties, NodeSettings shared, BrokerSettings settings) {
+        return new Discovery(properties, shared, Listing.broker(settings.nodeId()));
+    }
+
+    @Bean
+    BrokerNode node(
+            Environment environment,
+            NodeSettings shared,
+            BrokerSettings settings,
+            Discovery discovery,
+            LogStore store) {
         var identity = new Identity(settings.nodeId(), settings.rack(), shared.advertisedUrl(), shared.version());
         return new BrokerNode(
                 environment,
-                () -> controllers,
+                discovery.controllerUrls(),
                 identity,
                 settings.replicaLag(),
                 settings.scrubRate().toBytes(),

@@ -9,6 +9,8 @@ import dev.baton.controller.roster.RollCall;
 import dev.baton.protocol.message.ControllerCall.Introduce;
 import dev.baton.protocol.runtime.Environment;
 import dev.baton.protocol.runtime.Routes;
+import dev.baton.support.discovery.Discovery;
+import dev.baton.support.discovery.Listing;
 import dev.baton.support.http.HttpConfiguration;
 import dev.baton.support.node.Halt;
 import dev.baton.support.node.NodeConfiguration;
@@ -27,6 +29,7 @@ import org.springframework.boot.context.properties.EnableConfigurationProperties
 import org.springframework.boot.web.server.autoconfigure.ServerProperties;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
+import org.springframework.core.env.ConfigurableEnvironment;
 
 /** The controller service: a {@link ControllerNode} over a Ratis log. */
 @SpringBootApplication(proxyBeanMethods = false)
@@ -43,8 +46,14 @@ public class ControllerApplication {
     }
 
     @Bean
-    Quorum quorum(ControllerProperties properties, NodeSettings node) {
-        return properties.members(node.advertisedUrl());
+    Discovery discovery(ConfigurableEnvironment settings, NodeSettings node, ControllerProperties properties) {
+        return new Discovery(settings, node, Listing.controller(properties.nodeId()));
+    }
+
+    @Bean
+    Quorum quorum(ControllerProperties properties, NodeSettings node, Discovery discovery) {
+        Quorum listed = properties.members(node.advertisedUrl());
+        return discovery.usesConsul() ? listed.withOwnUrl(node.advertisedUrl()) : listed;
     }
 
     @Bean
@@ -61,10 +70,15 @@ public class ControllerApplication {
 
     @Bean
     ControllerNode controllerNode(
-            ControllerProperties properties, Quorum quorum, Environment environment, NodeThread thread, RatisLog log) {
+            ControllerProperties properties,
+            Quorum quorum,
+            Environment environment,
+            NodeThread thread,
+            RatisLog log,
+            Discovery discovery) {
         ControllerSettings settings = properties.settings(quorum);
         Rehearsal.run();
-        return thread.call(() -> new ControllerNode(environment, settings, log));
+        return thread.call(() -> new ControllerNode(environment, settings, log, discovery::announcedControllers));
     }
 
     @Bean

@@ -22,7 +22,9 @@ import dev.baton.protocol.metadata.Delta;
 import dev.baton.protocol.metadata.Metadata;
 import dev.baton.protocol.runtime.Environment;
 import dev.baton.protocol.runtime.Routes;
+import java.util.Map;
 import java.util.OptionalInt;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -34,6 +36,7 @@ public final class ControllerNode implements LogListener {
 
     private final Environment environment;
     private final ControllerSettings settings;
+    private final Supplier<Map<Integer, String>> announcedUrls;
     private final MetadataLog log;
     private final Ledger ledger = new Ledger();
     private @Nullable Term term;
@@ -41,6 +44,16 @@ public final class ControllerNode implements LogListener {
 
     /** Starts on standby, with empty metadata. */
     public ControllerNode(Environment environment, ControllerSettings settings, MetadataLog log) {
+        this(environment, settings, log, Map::of);
+    }
+
+    /** Takes its peers' URLs from {@code announcedUrls} where that has one, since a peer may have moved. */
+    public ControllerNode(
+            Environment environment,
+            ControllerSettings settings,
+            MetadataLog log,
+            Supplier<Map<Integer, String>> announcedUrls) {
+        this.announcedUrls = announcedUrls;
         this.environment = environment;
         this.settings = settings;
         this.log = log;
@@ -98,7 +111,7 @@ public final class ControllerNode implements LogListener {
                 "Controller {} is active, at metadata version {}",
                 settings.nodeId(),
                 metadata().version());
-        term = new Term(environment, settings, ledger, log);
+        term = new Term(environment, settings, this::currentUrls, ledger, log);
         term.begin();
     }
 
@@ -129,10 +142,14 @@ public final class ControllerNode implements LogListener {
         return term;
     }
 
+    private Map<Integer, String> currentUrls() {
+        return settings.urlsAfter(announcedUrls.get());
+    }
+
     private Problem notActive() {
         String detail = "Controller " + settings.nodeId() + " is not the active one.";
         String url = activePeer.isPresent() && activePeer.getAsInt() != settings.nodeId()
-                ? settings.controllerUrls().get(activePeer.getAsInt())
+                ? currentUrls().get(activePeer.getAsInt())
                 : null;
         return url == null
                 ? ErrorCode.NO_CONTROLLER.because(detail + " Try again once a majority of the controllers is up.")

@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.baton.protocol.message.ControllerCall.Heartbeat;
 import java.time.Duration;
+import java.util.Map;
 import java.util.SortedMap;
+import java.util.TreeMap;
 
 /**
  * What a controller is told when it starts.
@@ -38,6 +40,13 @@ public record ControllerSettings(
         if (preferredLeaderAfter.isNegative()) {
             throw new IllegalArgumentException("baton.preferred-leader-after cannot be negative.");
         }
+    }
+
+    /** The members' URLs, with each peer where it last announced itself. */
+    SortedMap<Integer, String> urlsAfter(Map<Integer, String> announced) {
+        SortedMap<Integer, String> urls = new TreeMap<>(controllerUrls);
+        urls.replaceAll((id, listed) -> id == nodeId ? listed : announced.getOrDefault(id, listed));
+        return urls;
     }
 
     String ownUrl() {

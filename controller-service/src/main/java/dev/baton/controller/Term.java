@@ -28,6 +28,8 @@ import dev.baton.protocol.runtime.Environment;
 import dev.baton.protocol.runtime.Responder;
 import dev.baton.protocol.runtime.Scheduler;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
 
 /** One stretch as the active controller. It holds all that is not in the metadata, so none of that outlives it. */
 final class Term {
@@ -45,7 +47,12 @@ final class Term {
     private final Topics topics;
     private final Chore formation;
 
-    Term(Environment environment, ControllerSettings settings, Ledger ledger, MetadataLog log) {
+    Term(
+            Environment environment,
+            ControllerSettings settings,
+            Supplier<Map<Integer, String>> urls,
+            Ledger ledger,
+            MetadataLog log) {
         this.environment = environment;
         this.ledger = ledger;
         Scheduler scheduler = environment.scheduler();
@@ -56,14 +63,14 @@ final class Term {
         membership = new Membership(contacts, detector, committer);
         heartbeats = new Heartbeats(scheduler, ledger, contacts, detector, committer);
         leadership = new Leadership(clock, settings.preferredLeaderAfter(), ledger, contacts, committer);
-        watchers = new Watchers(scheduler, ledger, members(settings));
+        watchers = new Watchers(scheduler, ledger, () -> members(urls.get(), settings.nodeId()));
         topics = new Topics(environment.random(), settings.defaultReplicationFactor(), committer);
         formation = new Chore(committer, this::formCluster);
     }
 
-    private static List<Member> members(ControllerSettings settings) {
-        return settings.controllerUrls().entrySet().stream()
-                .map(member -> new Member(member.getKey(), member.getValue(), member.getKey() == settings.nodeId()))
+    private static List<Member> members(Map<Integer, String> urls, int activeId) {
+        return urls.entrySet().stream()
+                .map(member -> new Member(member.getKey(), member.getValue(), member.getKey() == activeId))
                 .toList();
     }
 

@@ -6,6 +6,8 @@ import dev.baton.gateway.admin.Trimmer;
 import dev.baton.gateway.admin.Verifier;
 import dev.baton.gateway.resilience.BrokerGuards;
 import dev.baton.protocol.runtime.Environment;
+import dev.baton.support.discovery.Discovery;
+import dev.baton.support.discovery.Listing;
 import dev.baton.support.health.MetadataHealth;
 import dev.baton.support.http.HttpConfiguration;
 import dev.baton.support.http.RecordRoutes;
@@ -16,13 +18,13 @@ import dev.baton.support.node.NodeThread;
 import dev.baton.support.records.RecordApi;
 import dev.baton.support.security.SecurityConfiguration;
 import java.time.Duration;
-import java.util.List;
 import org.springframework.boot.ApplicationRunner;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
+import org.springframework.core.env.ConfigurableEnvironment;
 
 /** Runs a gateway. */
 @SpringBootApplication(proxyBeanMethods = false)
@@ -46,9 +48,13 @@ public class GatewayApplication {
     }
 
     @Bean
-    GatewayNode node(Environment environment, NodeSettings settings, BrokerGuards guards) {
-        List<String> controllers = settings.controllers();
-        return new GatewayNode(environment, () -> controllers, guards);
+    Discovery discovery(ConfigurableEnvironment properties, NodeSettings settings) {
+        return new Discovery(properties, settings, Listing.gateway());
+    }
+
+    @Bean
+    GatewayNode node(Environment environment, Discovery discovery, BrokerGuards guards) {
+        return new GatewayNode(environment, discovery.controllerUrls(), guards);
     }
 
     @Bean

@@ -17,6 +17,8 @@ final class NodeProperties {
             "baton.controllers",
             "baton.quorum");
 
+    static final String CONSUL_URL = "baton.consul.url";
+
     private NodeProperties() {}
 
     static Properties of(Plan plan, Node node, Path dataDir) {
@@ -32,7 +34,7 @@ final class NodeProperties {
             properties.setProperty("baton.quorum", controllers(plan, NodeProperties::member));
             properties.setProperty(
                     "baton.default-replication-factor", Integer.toString(plan.defaultReplicationFactor()));
-        } else {
+        } else if (!plan.settings().containsKey(CONSUL_URL)) {
             properties.setProperty(
                     "baton.controllers", controllers(plan, each -> each.url().toString()));
         }

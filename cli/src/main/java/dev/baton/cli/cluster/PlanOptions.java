@@ -34,6 +34,13 @@ final class PlanOptions {
     Integer port;
 
     @Option(
+            names = "--consul",
+            paramLabel = "URL",
+            description = "A Consul agent, where the nodes register and find the controllers. '' takes it back.")
+    @Nullable
+    String consul;
+
+    @Option(
             names = "--set",
             paramLabel = "NAME=VALUE",
             description = "A setting for every node. It is remembered until NAME= takes it back.")
@@ -42,6 +49,9 @@ final class PlanOptions {
     Plan amend(Plan saved) {
         Map<String, String> merged = new TreeMap<>(saved.settings());
         merged.putAll(settings);
+        if (consul != null) {
+            merged.put(NodeProperties.CONSUL_URL, consul.strip());
+        }
         merged.values().removeIf(String::isEmpty);
         merged.replaceAll(PlanSecurity::resolved);
         return new Plan(

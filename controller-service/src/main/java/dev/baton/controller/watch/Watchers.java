@@ -13,6 +13,7 @@ import dev.baton.protocol.runtime.Responder;
 import dev.baton.protocol.runtime.Scheduler;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 
 /** Answers each watch as soon as there is a version after the watcher's. */
 public final class Watchers {
@@ -20,10 +21,10 @@ public final class Watchers {
     private static final long MAX_WAIT_MILLIS = 60_000;
 
     private final Ledger ledger;
-    private final List<Member> controllers;
+    private final Supplier<List<Member>> controllers;
     private final ParkedCalls<Watch, Update> parked;
 
-    public Watchers(Scheduler scheduler, Ledger ledger, List<Member> controllers) {
+    public Watchers(Scheduler scheduler, Ledger ledger, Supplier<List<Member>> controllers) {
         this.ledger = ledger;
         this.controllers = controllers;
         this.parked = new ParkedCalls<>(scheduler, this::update);
@@ -54,7 +55,7 @@ public final class Watchers {
 
     private Update update(Watch call) {
         Optional<List<Delta>> deltas = call.version() > 0 ? ledger.deltasAfter(call.version()) : Optional.empty();
-        return deltas.map(missed -> new Update(null, missed, controllers))
-                .orElseGet(() -> new Update(ledger.metadata(), List.of(), controllers));
+        return deltas.map(missed -> new Update(null, missed, controllers.get()))
+                .orElseGet(() -> new Update(ledger.metadata(), List.of(), controllers.get()));
     }
 }

@@ -25,6 +25,7 @@ public final class ControllerClient {
     private final Supplier<List<String>> addresses;
     private final Set<Attempt<?>> attempts = new LinkedHashSet<>();
     private @Nullable String target;
+    private boolean targetIsHint;
     private int turn;
 
     public ControllerClient(Environment environment, Supplier<List<String>> addresses) {
@@ -54,6 +55,7 @@ public final class ControllerClient {
     /** Takes word that this controller is active, and stops waiting for any other, which may be frozen. */
     public void foundActive(String url) {
         target = url;
+        targetIsHint = false;
         for (Attempt<?> attempt : List.copyOf(attempts)) {
             if (!attempt.url.equals(url) && attempts.contains(attempt)) {
                 attempt.call.cancel();
@@ -111,8 +113,11 @@ public final class ControllerClient {
             }
             Problem problem = failed.problem();
             boolean unreached = problem.code().isNetworkFailure() || problem.code() == ErrorCode.UNKNOWN_ROUTE;
-            if ((unreached || isNoController(result)) && url.equals(target)) {
-                target = problem.facts().get("controller_url") instanceof String hint ? hint : null;
+            boolean misdirected = isNoController(result) || problem.code() == ErrorCode.WRONG_CLUSTER;
+            if ((unreached || misdirected) && url.equals(target)) {
+                // Never two hints in a row: after a move, stale ones may point at each other for ever.
+                target = !targetIsHint && problem.facts().get("controller_url") instanceof String hint ? hint : null;
+                targetIsHint = target != null;
             }
             then.accept(unreached ? noController(problem.detail()).result() : result);
         }

@@ -52,7 +52,8 @@ public final class NodeSettings {
         if (controllers.isEmpty()) {
             throw new BadSettingException(
                     "baton.controllers is not set.",
-                    "Start the service with --baton.controllers=http://HOST:PORT, with commas between several.");
+                    "Start the service with --baton.controllers=http://HOST:PORT, with commas between several."
+                            + " Or set baton.consul.url to find them in Consul.");
         }
         return controllers;
     }

@@ -7,6 +7,7 @@ import dev.baton.protocol.runtime.Environment;
 import dev.baton.protocol.runtime.Routes;
 import dev.baton.support.discovery.Discovery;
 import dev.baton.support.discovery.Listing;
+import dev.baton.support.http.EndWaitsOnStop;
 import dev.baton.support.http.HttpConfiguration;
 import dev.baton.support.http.RecordRoutes;
 import dev.baton.support.node.BadSettingException;
@@ -33,6 +34,7 @@ import org.springframework.core.env.ConfigurableEnvironment;
     HttpConfiguration.class,
     SecurityConfiguration.class,
     RecordRoutes.class,
+    EndWaitsOnStop.class,
     BrokerHealth.class,
     BrokerLifecycle.class
 })

@@ -2,10 +2,12 @@ package dev.baton.broker;
 
 import dev.baton.broker.log.LogStore;
 import dev.baton.broker.membership.Membership;
+import dev.baton.broker.membership.Readiness;
 import dev.baton.broker.repair.Repairs;
 import dev.baton.broker.replication.Replicas;
 import dev.baton.support.health.MetadataHealth;
 import dev.baton.support.node.NodeThread;
+import java.util.List;
 import java.util.Locale;
 import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;
@@ -15,7 +17,7 @@ import org.springframework.context.annotation.Configuration;
 /** The broker's parts of {@code /actuator/health}. */
 @Configuration(proxyBeanMethods = false)
 class BrokerHealth {
-    private static final int FAILURES_SHOWN = 20;
+    private static final int ITEMS_SHOWN = 20;
 
     @Bean
     HealthIndicator metadataHealthIndicator(NodeThread thread, BrokerNode node) {
@@ -33,6 +35,24 @@ class BrokerHealth {
     }
 
     @Bean
+    HealthIndicator catchUpHealthIndicator(NodeThread thread, BrokerNode node, BrokerSettings settings) {
+        var readiness = new Readiness(settings.nodeId());
+        return () -> {
+            List<String> awaited = thread.call(() -> readiness.awaited(
+                    node.membership().state(),
+                    node.cluster().metadata(),
+                    node.replicas().failures().keySet()));
+            return awaited.isEmpty()
+                    ? Health.up().build()
+                    : Health.outOfService()
+                            .withDetail(
+                                    "waits", awaited.stream().limit(ITEMS_SHOWN).toList())
+                            .withDetail("waits_count", awaited.size())
+                            .build();
+        };
+    }
+
+    @Bean
     HealthIndicator replicasHealthIndicator(NodeThread thread, BrokerNode node, LogStore store) {
         return () -> thread.call(() -> {
             Replicas replicas = node.replicas();
@@ -43,7 +63,7 @@ class BrokerHealth {
                     .withDetail(
                             "failed",
                             replicas.failures().values().stream()
-                                    .limit(FAILURES_SHOWN)
+                                    .limit(ITEMS_SHOWN)
                                     .toList())
                     .withDetail("disk_free_bytes", store.freeBytes())
                     .withDetail("disk_full", store.full())

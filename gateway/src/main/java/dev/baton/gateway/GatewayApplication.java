@@ -9,6 +9,7 @@ import dev.baton.protocol.runtime.Environment;
 import dev.baton.support.discovery.Discovery;
 import dev.baton.support.discovery.Listing;
 import dev.baton.support.health.MetadataHealth;
+import dev.baton.support.http.EndWaitsOnStop;
 import dev.baton.support.http.HttpConfiguration;
 import dev.baton.support.http.RecordRoutes;
 import dev.baton.support.http.TopicRecordRoutes;
@@ -33,6 +34,7 @@ import org.springframework.core.env.ConfigurableEnvironment;
     HttpConfiguration.class,
     SecurityConfiguration.class,
     RecordRoutes.class,
+    EndWaitsOnStop.class,
     TopicRecordRoutes.class
 })
 public class GatewayApplication {

@@ -1,6 +1,6 @@
 /**
  * Owns the public HTTP edge: problems, strict parameters, bodies and replies without blocking, and the record routes.
- * Calls access, records and the protocol.
+ * Calls access, node, records and the protocol.
  */
 @NullMarked
 package dev.baton.support.http;

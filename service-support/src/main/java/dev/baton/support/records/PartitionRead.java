@@ -16,6 +16,7 @@ import dev.baton.protocol.runtime.Cancellable;
 import dev.baton.protocol.runtime.Deadline;
 import dev.baton.support.cluster.ClusterView;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.function.Consumer;
 
 /**
@@ -34,10 +35,12 @@ final class PartitionRead implements Cancellable {
     private final ReadRequest request;
     private final ByteBudget.Reservation memory;
     private final Consumer<Result<Page>> then;
-    private final Deadline endOfWait;
+    private final Consumer<PartitionRead> whenOver;
     private final Deadline deadline;
+    private Deadline endOfWait;
+    private OptionalLong fetchedOffset = OptionalLong.empty();
     private Cancellable step = Cancellable.NOTHING;
-    private boolean cancelled;
+    private boolean over;
 
     PartitionRead(
             ClusterView cluster,
@@ -45,20 +48,22 @@ final class PartitionRead implements Cancellable {
             KnownCommits commits,
             ReadRequest request,
             ByteBudget.Reservation memory,
-            Consumer<Result<Page>> then) {
+            Consumer<Result<Page>> then,
+            Consumer<PartitionRead> whenOver) {
         this.cluster = cluster;
         this.leaders = leaders;
         this.commits = commits;
         this.request = request;
         this.memory = memory;
         this.then = then;
+        this.whenOver = whenOver;
         endOfWait = cluster.deadlineAfter(request.waitMillis());
         deadline = cluster.deadlineAfter(request.waitMillis() + request.timeoutMillis());
     }
 
     void start() {
         cluster.topic(request.topic(), deadline, found -> {
-            if (!cancelled) {
+            if (!over) {
                 Result.of(() -> found.orThrow().partitionId(request.partition()))
                         .match(this::locate, this::fail);
             }
@@ -67,8 +72,17 @@ final class PartitionRead implements Cancellable {
 
     @Override
     public void cancel() {
-        cancelled = true;
+        end();
         step.cancel();
+    }
+
+    /** A read that has its offset answers now, as its leader may be away. Any other goes on, but will not wait. */
+    void endWait() {
+        endOfWait = cluster.deadlineAfter(0);
+        fetchedOffset.ifPresent(offset -> {
+            step.cancel();
+            answer(Result.ok(new Page(List.of(), offset, offset, null)));
+        });
     }
 
     /** The place becomes an offset once, so that a read from the end skips nothing when its leader changes. */
@@ -85,6 +99,7 @@ final class PartitionRead implements Cancellable {
     }
 
     private void fetch(PartitionId partition, long offset, int roomBytes) {
+        fetchedOffset = OptionalLong.of(offset);
         if (memory.growTo(REQUEST_BYTES + (long) roomBytes)) {
             step = leaders.ask(
                     partition,
@@ -138,7 +153,7 @@ final class PartitionRead implements Cancellable {
         } else if (!batches.isEmpty()) {
             commits.raise(partition, batches.get(batches.size() - 1).endOffset());
         }
-        then.accept(Result.ok(new Page(batches, offset, nextOffset, fetched.endOffset())));
+        answer(Result.ok(new Page(batches, offset, nextOffset, fetched.endOffset())));
     }
 
     /** Batches come whole, so they may hold more than the limits allow. */
@@ -161,6 +176,18 @@ final class PartitionRead implements Cancellable {
     }
 
     private void fail(Problem problem) {
-        then.accept(problem.result());
+        answer(problem.result());
+    }
+
+    private void answer(Result<Page> result) {
+        if (!over) {
+            end();
+            then.accept(result);
+        }
+    }
+
+    private void end() {
+        over = true;
+        whenOver.accept(this);
     }
 }

@@ -13,4 +13,7 @@ public interface RecordApi {
 
     /** Grows the reservation to cover the page before fetching it. The caller closes it when the page is sent. */
     Cancellable read(ReadRequest request, ByteBudget.Reservation memory, Consumer<Result<Page>> then);
+
+    /** For a stop: reads that wait for records get an empty page now, and later ones do not wait. */
+    void endWaits();
 }

@@ -14,8 +14,10 @@ import dev.baton.protocol.runtime.Gather;
 import dev.baton.support.cluster.ClusterView;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
@@ -26,6 +28,8 @@ public final class Records implements RecordApi {
     private final Leaders leaders;
     private final Partitioner partitioner;
     private final KnownCommits commits = new KnownCommits();
+    private final Set<PartitionRead> longPolls = new LinkedHashSet<>();
+    private boolean waitsEnded;
 
     public Records(ClusterView cluster, Leaders leaders) {
         this.cluster = cluster;
@@ -50,9 +54,20 @@ public final class Records implements RecordApi {
 
     @Override
     public Cancellable read(ReadRequest request, ByteBudget.Reservation memory, Consumer<Result<Page>> then) {
-        var read = new PartitionRead(cluster, leaders, commits, request, memory, then);
+        var read = new PartitionRead(cluster, leaders, commits, request, memory, then, longPolls::remove);
+        if (waitsEnded) {
+            read.endWait();
+        } else if (request.waitMillis() > 0) {
+            longPolls.add(read);
+        }
         read.start();
         return read;
+    }
+
+    @Override
+    public void endWaits() {
+        waitsEnded = true;
+        List.copyOf(longPolls).forEach(PartitionRead::endWait);
     }
 
     private void write(

@@ -53,6 +53,11 @@ final class MemoryRecords implements RecordApi {
     }
 
     @Override
+    public void endWaits() {
+        throw new UnsupportedOperationException("No route ends waits");
+    }
+
+    @Override
     public Cancellable read(ReadRequest request, ByteBudget.Reservation memory, Consumer<Result<Page>> then) {
         reads.add(request);
         memory.growTo(batches.stream().mapToLong(RecordBatch::sizeBytes).sum());

@@ -35,6 +35,7 @@ final class Story implements Network {
 
     final FakeScheduler clock = new FakeScheduler();
     final FakeLog log = new FakeLog(clock);
+    final Map<Integer, String> announcedUrls = new TreeMap<>();
     final ControllerNode node;
 
     private final RandomGenerator random = new SplittableRandom(1);
@@ -48,7 +49,8 @@ final class Story implements Network {
                 3,
                 Duration.ofSeconds(2),
                 Duration.ofSeconds(10));
-        node = new ControllerNode(new Environment(clock, this, random, new ByteBudget(1 << 20)), settings, log);
+        node = new ControllerNode(
+                new Environment(clock, this, random, new ByteBudget(1 << 20)), settings, log, () -> announcedUrls);
         routes = node.routes();
         log.feed(node);
     }

@@ -10,6 +10,7 @@ import dev.baton.protocol.metadata.Delta;
 import dev.baton.protocol.metadata.Id;
 import dev.baton.protocol.metadata.Metadata;
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.SplittableRandom;
 import org.junit.jupiter.api.Test;
 
@@ -29,6 +30,19 @@ class WatchTest {
         assertThat(update.controllers())
                 .containsExactly(
                         new Member(1, "http://controller-1", true), new Member(2, "http://controller-2", false));
+    }
+
+    @Test
+    void peerThatMovedIsNamedAtItsNewAddressInUpdatesAndHints() {
+        story.announcedUrls.put(1, "http://former-self");
+        story.announcedUrls.put(2, "http://moved");
+        story.announcedUrls.put(9, "http://stranger");
+
+        assertThat(story.send(new Watch(null, 0, 0)).value().controllers())
+                .containsExactly(new Member(1, "http://controller-1", true), new Member(2, "http://moved", false));
+
+        story.node.becameStandby(OptionalInt.of(2));
+        assertThat(story.send(new Watch(null, 0, 0)).problem().facts()).containsEntry("controller_url", "http://moved");
     }
 
     @Test

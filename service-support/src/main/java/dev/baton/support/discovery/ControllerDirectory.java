@@ -19,12 +19,19 @@ import org.springframework.cloud.client.discovery.DiscoveryClient;
 final class ControllerDirectory {
     private record Entry(String instanceId, String url, OptionalLong nodeId, long startedMillis) {}
 
+    private final String scheme;
     private volatile Map<String, Entry> entries = Map.of();
+
+    /** Takes only URLs of this scheme, so that no listing can talk a node out of TLS. */
+    ControllerDirectory(String scheme) {
+        this.scheme = scheme;
+    }
 
     void refresh(DiscoveryClient source, String serviceName) {
         Map<String, Entry> next = new LinkedHashMap<>(entries);
         source.getInstances(serviceName).stream()
                 .flatMap(instance -> entry(instance).stream())
+                .filter(entry -> entry.url().startsWith(scheme + "://"))
                 // A controller that died and moved is still listed by the agent of its former host.
                 .sorted(Comparator.comparingLong(Entry::startedMillis))
                 .forEach(entry -> next.put(entry.instanceId(), entry));

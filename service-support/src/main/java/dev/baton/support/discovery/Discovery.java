@@ -18,7 +18,7 @@ import org.springframework.core.env.Environment;
 
 /** Tells a node where the controllers are. With Consul, it also lists the node there while its web server listens. */
 public final class Discovery implements SmartLifecycle, DisposableBean {
-    private final ControllerDirectory directory = new ControllerDirectory();
+    private final ControllerDirectory directory;
     private final NodeSettings node;
     private final boolean hasStaticList;
     private final Optional<ConsulSync> consul;
@@ -27,6 +27,7 @@ public final class Discovery implements SmartLifecycle, DisposableBean {
     public Discovery(Environment properties, NodeSettings node, Listing listing) {
         Binder settings = Binder.get(properties);
         this.node = node;
+        directory = new ControllerDirectory(node.scheme());
         hasStaticList = !settings.bind("baton.controllers", Bindable.listOf(String.class))
                 .orElseGet(List::of)
                 .isEmpty();

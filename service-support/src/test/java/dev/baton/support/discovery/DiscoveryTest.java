@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 
 import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
@@ -47,7 +48,7 @@ class DiscoveryTest {
     @ExtendWith(OutputCaptureExtension.class)
     void refusedTokenIsReportedOnceAndNeverShown(CapturedOutput log) throws IOException, InterruptedException {
         List<String> tokens = new CopyOnWriteArrayList<>();
-        HttpServer refuser = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
+        HttpServer refuser = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         refuser.createContext("/", exchange -> {
             tokens.add(exchange.getRequestHeaders().getFirst("X-Consul-Token"));
             exchange.getRequestBody().readAllBytes();

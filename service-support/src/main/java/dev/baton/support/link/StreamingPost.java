@@ -150,7 +150,8 @@ final class StreamingPost extends SimpleChannelInboundHandler<HttpObject> {
 
     private void flush() {
         flushScheduled = false;
-        if (channel == null) {
+        // A flush while connecting would start the TLS handshake, whose first message would be lost.
+        if (channel == null || !accepted) {
             return;
         }
         while (isWritable() && !outbox.isEmpty()) {

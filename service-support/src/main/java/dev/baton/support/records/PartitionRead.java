@@ -27,6 +27,7 @@ final class PartitionRead implements Cancellable {
     private static final int WAITING_ROOM_BYTES = 4 << 10;
     private static final int MAX_SPARE_BYTES = 1 << 20;
     private static final int REQUEST_BYTES = 4 << 10;
+    static final int WAITING_BYTES = REQUEST_BYTES + WAITING_ROOM_BYTES;
     private static final long MEMORY_RETRY_MILLIS = 20;
 
     private final ClusterView cluster;

@@ -3,6 +3,7 @@ package dev.baton.support.records;
 import static java.util.Objects.requireNonNull;
 
 import dev.baton.protocol.batch.RecordData;
+import dev.baton.protocol.error.ErrorCode;
 import dev.baton.protocol.error.Problem;
 import dev.baton.protocol.error.Result;
 import dev.baton.protocol.metadata.PartitionId;
@@ -54,6 +55,14 @@ public final class Records implements RecordApi {
 
     @Override
     public Cancellable read(ReadRequest request, ByteBudget.Reservation memory, Consumer<Result<Page>> then) {
+        // Waiting reads that took the whole budget would leave no room for a write, nor for the pages they wait for.
+        long maxPolls = cluster.environment().budget().capacityBytes() / 2 / PartitionRead.WAITING_BYTES;
+        if (request.waitMillis() > 0 && longPolls.size() >= maxPolls) {
+            then.accept(ErrorCode.OVERLOADED
+                    .because(maxPolls + " reads are waiting here already. Try again, or use another gateway.")
+                    .result());
+            return Cancellable.NOTHING;
+        }
         var read = new PartitionRead(cluster, leaders, commits, request, memory, then, longPolls::remove);
         if (waitsEnded) {
             read.endWait();

@@ -5,12 +5,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.baton.gateway.admin.Verifier;
 import dev.baton.protocol.batch.RecordBatch;
 import dev.baton.protocol.error.ErrorCode;
+import dev.baton.protocol.error.Result;
 import dev.baton.protocol.message.Place;
+import dev.baton.protocol.metadata.Topic;
 import dev.baton.support.records.Page;
 import dev.baton.support.records.WriteOutcome;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -73,6 +76,23 @@ class GatewayStoriesTest extends Story {
         produce("new");
 
         assertThat(Client.values(cluster.await(poll).orThrow())).containsExactly("new");
+    }
+
+    @Test
+    void aCrowdOfWaitingReadersLeavesRoomForTheRecordsTheyWaitFor() {
+        start(new SimulatedCluster.Layout(1, 1, 1, List.of()));
+        Topic topic = cluster.create(ORDERS, 1, 1, Map.of());
+        var polls = Stream.generate(() -> cluster.client(1).read(topic, 0, new Place.At(0), 20_000, 30_000))
+                .limit(13_000)
+                .toList();
+        cluster.runFor(100);
+
+        produce("x".repeat(5_000));
+
+        Map<Boolean, Long> served = polls.stream()
+                .map(cluster::await)
+                .collect(Collectors.partitioningBy(Result.Ok.class::isInstance, Collectors.counting()));
+        assertThat(served).containsEntry(true, 6_144L).containsEntry(false, 13_000L - 6_144);
     }
 
     @Test

@@ -1,0 +1,52 @@
+package dev.baton.broker.log;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.baton.broker.disk.FileDisk;
+import dev.baton.broker.disk.ManualScheduler;
+import dev.baton.protocol.batch.RecordBatch;
+import dev.baton.protocol.metadata.Id;
+import dev.baton.protocol.metadata.LogEnd;
+import dev.baton.protocol.metadata.PartitionId;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.SplittableRandom;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.springframework.util.FileSystemUtils;
+
+/** A data folder that a broker wrote in format 1 must open, whole, in every release. Never change its files. */
+class StoredFormatTest {
+    private static final Id TOPIC = new Id("ToT-HZU5k59lVpGIPIOw3A");
+
+    @Test
+    void aFormat1FolderOpens(@TempDir Path folder) throws IOException {
+        FileSystemUtils.copyRecursively(Path.of("src/test/resources/format-1"), folder);
+        var scheduler = new ManualScheduler();
+        try (var disk = new FileDisk(folder, scheduler)) {
+            LogStore store = LogStore.open(disk, 1, scheduler, new SplittableRandom(1));
+
+            assertThat(store.storageId()).hasToString("LoB-ryALPC9ZkPtfu_Ynhg");
+            assertThat(store.clusterId()).hasToString("N7JgH13HpURzdN3r6k7oTA");
+            assertThat(store.mayHaveLost(new PartitionId(TOPIC, 2))).isFalse();
+            assertThat(store.logs().values())
+                    .extracting(PartitionLog::condition)
+                    .containsOnly(PartitionLog.Condition.SOUND);
+            assertThat(store.logs().values())
+                    .extracting(PartitionLog::end)
+                    .containsExactly(new LogEnd(0, 1), new LogEnd(LogEnd.BEFORE_FIRST_EPOCH, 0));
+
+            RecordBatch batch = RecordBatch.readAll(
+                            Files.readAllBytes(folder.resolve(TOPIC + "-0/00000000000000000000.log")))
+                    .get(0);
+            PartitionLog log = store.logs().get(new PartitionId(TOPIC, 0));
+            assertThat(log.highWatermark()).isEqualTo(1);
+            assertThat(log.admit(batch)).isEqualTo(new PartitionLog.Admission.Duplicate(0));
+            assertThat(batch.records()
+                            .map(record -> UTF_8.decode(record.data().value()).toString()))
+                    .containsExactly("{\"a\":12.50}");
+        }
+    }
+}

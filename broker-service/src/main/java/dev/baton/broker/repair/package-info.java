@@ -1,6 +1,6 @@
 /**
  * Finds damage in this broker's logs, patches it from other replicas, and tells of both.
- * It may call the log, the replicas and their leads, other brokers and the controller.
+ * Calls log, leader, replication, the protocol and service support.
  */
 @NullMarked
 package dev.baton.broker.repair;

@@ -29,6 +29,8 @@ public class NodeConfiguration {
         // A restarted container may have a new address, and the JVM would remember the old one for 30 s.
         Security.setProperty("networkaddress.cache.ttl", "0");
         Security.setProperty("networkaddress.cache.negative.ttl", "0");
+        // The gRPC under Ratis has such a cache of its own, and reads its lifetime from here.
+        System.setProperty("networkaddress.cache.ttl", "0");
     }
 
     @Bean

@@ -1,5 +1,6 @@
 package dev.baton.cli;
 
+import dev.baton.cli.check.ClusterCommand;
 import dev.baton.cli.cluster.DownCommand;
 import dev.baton.cli.cluster.NodeCommand;
 import dev.baton.cli.cluster.UpCommand;
@@ -21,12 +22,16 @@ import picocli.CommandLine.UnmatchedArgumentException;
 /** The {@code baton} command. */
 @Command(
         name = "baton",
-        description = "A replicated, partitioned log that speaks plain HTTP.",
+        description = {
+            "A replicated, partitioned log that speaks plain HTTP.",
+            "To run one service in the foreground, see 'baton serve --help'."
+        },
         subcommands = {
             UpCommand.class,
             DownCommand.class,
             NodeCommand.class,
             TopicsCommand.class,
+            ClusterCommand.class,
             TokenCommand.class,
             DemoCommand.class
         },

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.baton.cli.exit.Failure;
 import dev.baton.cli.http.Connection;
+import dev.baton.cli.http.GatewayOptions;
 import dev.baton.cli.http.Reply;
 import java.io.PrintWriter;
 import java.net.URLEncoder;
@@ -31,7 +32,7 @@ public final class TopicsCommand {
     @Command(description = "Prints the topics' names, one a line.")
     void list(@Mixin GatewayOptions gateway) {
         Reply reply = call(gateway, connection -> connection.get("/v1/topics"));
-        if (!gateway.json) {
+        if (!gateway.json()) {
             reply.json()
                     .path("topics")
                     .forEach(topic -> out().println(topic.path("name").asString()));
@@ -60,7 +61,7 @@ public final class TopicsCommand {
             config.forEach(settings::put);
         }
         Reply reply = call(gateway, connection -> connection.put(path(topic), body.toString()));
-        if (!gateway.json) {
+        if (!gateway.json()) {
             out().println(
                             reply.status() == CREATED
                                     ? "Created topic " + topic + "."
@@ -73,8 +74,8 @@ public final class TopicsCommand {
             @Parameters(paramLabel = "TOPIC", description = "The topic's name") String topic,
             @Mixin GatewayOptions gateway) {
         Reply reply = call(
-                gateway, connection -> gateway.json ? connection.get(path(topic)) : connection.getText(path(topic)));
-        if (!gateway.json) {
+                gateway, connection -> gateway.json() ? connection.get(path(topic)) : connection.getText(path(topic)));
+        if (!gateway.json()) {
             reply.body().lines().forEach(out()::println);
         }
     }
@@ -84,7 +85,7 @@ public final class TopicsCommand {
             @Parameters(paramLabel = "TOPIC", description = "The topic's name") String topic,
             @Mixin GatewayOptions gateway) {
         call(gateway, connection -> connection.delete(path(topic)));
-        if (!gateway.json) {
+        if (!gateway.json()) {
             out().println("Deleted topic " + topic + ".");
         }
     }
@@ -93,7 +94,7 @@ public final class TopicsCommand {
     private Reply call(GatewayOptions gateway, Function<Connection, Reply> request) {
         try (Connection connection = gateway.connect()) {
             Reply reply = request.apply(connection).orFail();
-            if (gateway.json) {
+            if (gateway.json()) {
                 out().println(reply.body().isBlank() ? "{}" : reply.body().strip());
             }
             return reply;

@@ -21,7 +21,11 @@ public final class TopicClient implements AutoCloseable {
     private final String path;
 
     public TopicClient(URI gateway, String topic) {
-        this.connection = new Connection(gateway);
+        this(new Connection(gateway), topic);
+    }
+
+    public TopicClient(Connection connection, String topic) {
+        this.connection = connection;
         this.path = "/v1/topics/" + topic;
     }
 

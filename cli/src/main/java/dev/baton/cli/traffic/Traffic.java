@@ -2,12 +2,14 @@ package dev.baton.cli.traffic;
 
 import dev.baton.cli.exit.Failure;
 import dev.baton.cli.exit.Patience;
+import dev.baton.cli.http.Connection;
 import java.net.URI;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /** Writers and long-poll readers on every partition of an empty topic. None of them ever retries. */
@@ -18,7 +20,7 @@ public final class Traffic implements AutoCloseable {
     private static final Duration STALL = Duration.ofMinutes(3);
     private static final Duration POLL = Duration.ofMillis(50);
 
-    private final URI gateway;
+    private final Supplier<Connection> gateway;
     private final String topic;
     private final Ledger ledger = new Ledger();
     private final List<Writer> writers = new ArrayList<>();
@@ -27,17 +29,22 @@ public final class Traffic implements AutoCloseable {
     private final List<CompletableFuture<Void>> reading;
 
     public Traffic(URI gateway, String topic, int writerCount) {
+        this(() -> new Connection(gateway), topic, writerCount);
+    }
+
+    /** @param gateway makes a new connection at each call */
+    public Traffic(Supplier<Connection> gateway, String topic, int writerCount) {
         this.gateway = gateway;
         this.topic = topic;
         int partitions;
-        try (TopicClient client = new TopicClient(gateway, topic)) {
+        try (TopicClient client = new TopicClient(gateway.get(), topic)) {
             partitions = client.partitions().size();
         }
         for (int i = 0; i < writerCount; i++) {
-            writers.add(new Writer(new TopicClient(gateway, topic), i % partitions, ledger));
+            writers.add(new Writer(new TopicClient(gateway.get(), topic), i % partitions, ledger));
         }
         for (int i = 0; i < partitions * READERS_PER_PARTITION; i++) {
-            readers.add(new Reader(new TopicClient(gateway, topic), i % partitions, ledger));
+            readers.add(new Reader(new TopicClient(gateway.get(), topic), i % partitions, ledger));
         }
         writing = writers.stream().map(Traffic::inThread).toList();
         reading = readers.stream().map(Traffic::inThread).toList();
@@ -64,7 +71,7 @@ public final class Traffic implements AutoCloseable {
         writing.forEach(CompletableFuture::join);
         readers.forEach(Reader::finish);
         reading.forEach(CompletableFuture::join);
-        try (TopicClient client = new TopicClient(gateway, topic)) {
+        try (TopicClient client = new TopicClient(gateway.get(), topic)) {
             return ledger.audit(
                     client.readAll(), readers.stream().map(Reader::reading).toList());
         }

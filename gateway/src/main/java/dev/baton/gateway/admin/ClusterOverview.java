@@ -40,7 +40,8 @@ public final class ClusterOverview {
             String url,
             String version,
             @Nullable Long diskFreeBytes,
-            String state) {}
+            String state,
+            long replicas) {}
 
     /** The latest events, oldest first. */
     public record Events(List<EventRow> events) {}
@@ -98,7 +99,10 @@ public final class ClusterOverview {
                         broker.url(),
                         broker.version(),
                         freeBytes.get(broker.id()),
-                        broker.live() ? "live" : "fenced"))
+                        broker.live() ? "live" : "fenced",
+                        count(
+                                metadata,
+                                (topic, partition) -> partition.replicas().contains(broker.id()))))
                 .toList();
         List<Member> controllers = cluster.watcher().controllers();
         long live = metadata.brokers().values().stream().filter(Broker::live).count();

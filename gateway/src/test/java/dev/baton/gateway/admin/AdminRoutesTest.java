@@ -118,7 +118,7 @@ class AdminRoutesTest {
     void sumsUpTheCluster() throws Exception {
         assertThat(call("GET", "/v1/cluster", "", "*/*").body()).isEqualTo("""
                 {"id":"clusterclustercluster1","status":"healthy","brokers":[{"id":1,"rack":null,"url":"http://broker",\
-                "version":"1.0","disk_free_bytes":4096,"state":"live"}],\
+                "version":"1.0","disk_free_bytes":4096,"state":"live","replicas":0}],\
                 "controllers":[{"id":1,"url":"http://controller","active":true}],\
                 "under_replicated_partitions":0,"offline_partitions":0}
                 """);

@@ -1,13 +1,12 @@
-package dev.baton.cli.topics;
+package dev.baton.cli.http;
 
 import dev.baton.cli.exit.Failure;
-import dev.baton.cli.http.Connection;
 import java.net.URI;
 import java.net.URISyntaxException;
 import picocli.CommandLine.Option;
 
 /** The options of every command that calls a gateway. */
-final class GatewayOptions {
+public final class GatewayOptions {
     private static final String LOCAL = "http://127.0.0.1:8080";
     private static final int MAX_PORT = 65_535;
 
@@ -17,7 +16,11 @@ final class GatewayOptions {
     @Option(names = "--json", description = "Prints the gateway's JSON.")
     boolean json;
 
-    Connection connect() {
+    public boolean json() {
+        return json;
+    }
+
+    public Connection connect() {
         try {
             URI parsed = new URI(url.replaceAll("/+$", ""));
             boolean http = "http".equals(parsed.getScheme()) || "https".equals(parsed.getScheme());

@@ -1,0 +1,79 @@
+package dev.baton.cli.check;
+
+import dev.baton.cli.exit.Failure;
+import dev.baton.cli.http.Connection;
+import java.net.URI;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import tools.jackson.databind.JsonNode;
+
+/** What speaks against a cluster, as {@code GET /v1/cluster} describes it. Each objection is a line for the user. */
+record Objections(JsonNode cluster) {
+    private static final Duration ANSWER = Duration.ofSeconds(5);
+
+    List<String> health() {
+        String status = cluster.path("status").asString("of unknown status");
+        if (status.equals("healthy")) {
+            return List.of();
+        }
+        List<String> lines = new ArrayList<>();
+        lines.add("The cluster is %s, with %d under-replicated and %d offline partitions."
+                .formatted(
+                        status,
+                        cluster.path("under_replicated_partitions").asLong(0),
+                        cluster.path("offline_partitions").asLong(0)));
+        rows("brokers")
+                .filter(broker -> broker.path("state").asString("").equals("fenced"))
+                .forEach(broker -> lines.add("Broker " + id(broker) + " is fenced. Bring it back."));
+        if (rows("controllers").noneMatch(each -> each.path("active").asBoolean(false))) {
+            lines.add("No controller is active. Bring a majority of them back.");
+        }
+        return lines;
+    }
+
+    /** The status cannot tell of a broker that has never registered. */
+    List<String> absentBrokers(int planned) {
+        return IntStream.rangeClosed(1, planned)
+                .filter(id -> rows("brokers").noneMatch(broker -> id(broker) == id))
+                .mapToObj(id -> "Broker " + id + " has not joined. See its log.")
+                .toList();
+    }
+
+    /** A broker whose count is missing is not known to be empty. */
+    List<String> shrinkingTo(int kept) {
+        return rows("brokers")
+                .filter(broker -> id(broker) > kept && broker.path("replicas").asLong(1) > 0)
+                .map(broker -> "Broker %d would be removed, but still holds replicas (%s). Empty it first."
+                        .formatted(id(broker), broker.path("replicas").asString("unknown")))
+                .toList();
+    }
+
+    /** The status stays healthy while a standby is down, although stopping one more would end the quorum. */
+    List<String> silentControllers() {
+        return rows("controllers").flatMap(Objections::silence).toList();
+    }
+
+    private static Stream<String> silence(JsonNode controller) {
+        String url = controller.path("url").asString("");
+        boolean ready;
+        try (Connection connection = new Connection(URI.create(url), ANSWER)) {
+            ready = connection.get("/actuator/health/readiness").succeeded();
+        } catch (Failure | IllegalArgumentException unreachable) {
+            ready = false;
+        }
+        return ready
+                ? Stream.empty()
+                : Stream.of("Controller %d is not ready at %s. Bring it back.".formatted(id(controller), url));
+    }
+
+    private Stream<JsonNode> rows(String list) {
+        return cluster.path(list).valueStream();
+    }
+
+    private static int id(JsonNode node) {
+        return node.path("id").asInt(0);
+    }
+}

@@ -1,0 +1,8 @@
+/**
+ * Owns the verdict on whether a running cluster is fit to be changed, which upgrades and tests ask for.
+ * May call http and exit.
+ */
+@NullMarked
+package dev.baton.cli.check;
+
+import org.jspecify.annotations.NullMarked;

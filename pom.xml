@@ -113,6 +113,12 @@
   </build>
 
   <profiles>
+    <profile>
+      <id>image</id>
+      <modules>
+        <module>distribution/image</module>
+      </modules>
+    </profile>
     <!-- Fuzzes one test: mvn -Pfuzz -pl protocol test -Dtest=WireFuzzTest -Djazzer.max_duration=10m -->
     <profile>
       <id>fuzz</id>

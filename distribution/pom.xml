@@ -14,6 +14,7 @@
   <description>The services and the command over one lib folder</description>
 
   <properties>
+    <archive.skip>false</archive.skip>
     <maven.build.timestamp.format>yyyy-MM-dd HH:mm:ss.SSS Z</maven.build.timestamp.format>
   </properties>
 
@@ -80,6 +81,22 @@
                   <property name="target" value="${project.build.directory}"/>
                   <property name="started" value="${maven.build.timestamp}"/>
                 </ant>
+              </target>
+            </configuration>
+          </execution>
+          <execution>
+            <id>archive</id>
+            <phase>package</phase>
+            <goals>
+              <goal>run</goal>
+            </goals>
+            <configuration>
+              <skip>${archive.skip}</skip>
+              <target>
+                <tar destfile="${project.build.directory}/baton-${project.version}.tar.gz" compression="gzip" longfile="posix">
+                  <tarfileset dir="${project.build.directory}/baton" prefix="baton-${project.version}" includes="bin/*" filemode="755"/>
+                  <tarfileset dir="${project.build.directory}/baton" prefix="baton-${project.version}" excludes="bin/*,built"/>
+                </tar>
               </target>
             </configuration>
           </execution>

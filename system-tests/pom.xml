@@ -72,6 +72,7 @@
           <systemPropertyVariables>
             <baton.command>${project.basedir}/../distribution/target/baton/bin/baton</baton.command>
             <baton.clusters>${project.build.directory}/clusters</baton.clusters>
+            <baton.version>${project.version}</baton.version>
           </systemPropertyVariables>
         </configuration>
       </plugin>

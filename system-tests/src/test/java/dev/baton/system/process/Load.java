@@ -7,7 +7,7 @@ import dev.baton.cli.traffic.Traffic;
 import java.util.function.Consumer;
 
 /** Runs a story under the demo's traffic, and then demands that no client noticed more than a pause. */
-final class Load {
+public final class Load {
     private static final int WRITERS = 64;
 
     private final Traffic traffic;
@@ -17,7 +17,11 @@ final class Load {
     }
 
     static void unnoticed(RealCluster cluster, String topic, Consumer<Load> story) {
-        try (Traffic traffic = new Traffic(cluster.url("gateway-1"), topic, WRITERS)) {
+        unnoticed(new Traffic(cluster.url("gateway-1"), topic, WRITERS), story);
+    }
+
+    public static void unnoticed(Traffic traffic, Consumer<Load> story) {
+        try (traffic) {
             traffic.warmUp();
             story.accept(new Load(traffic));
             Audit audit = traffic.finish();
@@ -27,7 +31,7 @@ final class Load {
     }
 
     /** Returns once every writer has moved on after the event. */
-    void during(String what, Runnable event) {
+    public void during(String what, Runnable event) {
         System.out.printf(
                 "%s: slowest write %d ms%n", what, traffic.pauseDuring(event).toMillis());
     }

@@ -1,0 +1,120 @@
+package dev.baton.system.deploy;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import tools.jackson.databind.JsonNode;
+
+/** What the chart renders, without a cluster. */
+@Tag("tools")
+class ChartIT {
+    private static final String EXTRAS = "--set=ingress.enabled=true,ingress.host=baton.test,ingress.tlsSecret=edge,"
+            + "networkPolicy.enabled=true,serviceMonitor.enabled=true,tls.existingSecret=inner,"
+            + "consul.url=http://consul:8500,auth.oidc.issuerUri=https://issuer.test,auth.oidc.audience=baton";
+
+    private final Helm helm;
+
+    ChartIT(@TempDir Path folder) {
+        helm = new Helm(folder);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "values.yaml,             3, baton-broker baton-controller baton-gateway",
+        "values-two-brokers.yaml, 2, baton-broker baton-controller baton-gateway",
+        "values-one-broker.yaml,  1, ''"
+    })
+    void eachSizePassesTheLinterAndGetsItsFactorAndBudgets(String file, int factor, String budgets) {
+        String values = "--values=" + Helm.CHART.resolve(file);
+        List<String> lint = List.of("lint", "--strict", "--kube-version=1.28.0", Helm.CHART.toString(), values);
+        helm.run(lint).output();
+        helm.run(lint, EXTRAS).output();
+
+        Map<String, JsonNode> objects = helm.render(values);
+
+        assertThat(arguments(objects, "StatefulSet/baton-controller"))
+                .contains("--baton.default-replication-factor=" + factor);
+        assertThat(objects.keySet().stream()
+                        .filter(key -> key.startsWith("PodDisruptionBudget/"))
+                        .map(key -> Kubelet.name(objects.get(key)))
+                        .collect(Collectors.joining(" ")))
+                .isEqualTo(budgets);
+    }
+
+    @Test
+    void extrasAreOffUntilAskedFor() {
+        String[] extras = {
+            "Ingress/baton", "NetworkPolicy/baton-internal", "NetworkPolicy/baton-clients", "ServiceMonitor/baton"
+        };
+        assertThat(helm.render()).doesNotContainKeys(extras);
+
+        Map<String, JsonNode> objects = helm.render(EXTRAS);
+
+        assertThat(objects).containsKeys(extras);
+        assertThat(arguments(objects, "Deployment/baton-gateway"))
+                .contains("--baton.consul.url=http://consul:8500", "--baton.auth.oidc.audience=baton");
+    }
+
+    @Test
+    void secretsAreNewAtEachInstallAndStandNowhereElse() {
+        Map<String, JsonNode> objects = helm.render();
+        JsonNode data = objects.remove("Secret/baton-auth").get("data");
+        JsonNode next = helm.render().get("Secret/baton-auth").get("data");
+
+        for (String key : List.of("token", "metrics-token", "cluster-secret")) {
+            assertThat(data.get(key)).isNotEqualTo(next.get(key));
+            assertThat(objects.toString())
+                    .doesNotContain(new String(data.get(key).binaryValue(), UTF_8));
+        }
+    }
+
+    @Test
+    void settingOfARoleReplacesTheSharedOneAndTheChartsOwn() {
+        Map<String, JsonNode> objects = helm.render(
+                "--set-json=settings={\"a\": 1000000, \"b\": \"all\"}",
+                "--set-json=controllers.settings={\"b\": \"x, y: z\", \"baton.default-replication-factor\": 2}");
+
+        assertThat(arguments(objects, "StatefulSet/baton-broker")).contains("--a=1000000", "--b=all");
+        assertThat(arguments(objects, "StatefulSet/baton-controller"))
+                .contains("--b=x, y: z", "--baton.default-replication-factor=2")
+                .doesNotContain("--b=all", "--baton.default-replication-factor=3");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "brokers.replica=2,           replica",
+        "brokers.replicas=0,          replicas",
+        "controllers.replicas=2,      replicas",
+        "ingress.enabled=true,        needs ingress.host",
+        "tls.mutual=true,             Set tls.existingSecret",
+        "settings.baton\\.node-id=1,  The chart sets baton.node-id"
+    })
+    void badValueIsRefusedByName(String value, String reason) {
+        assertThat(helm.template("--set=" + value).refusal()).contains(reason);
+    }
+
+    @Test
+    void chartHasTheVersionOfTheBuild() {
+        String version = System.getProperty("baton.version");
+
+        assertThat(helm.run(List.of("show", "chart", Helm.CHART.toString())).output())
+                .contains("\nversion: " + version + "\n", "\nappVersion: " + version + "\n");
+    }
+
+    private static List<String> arguments(Map<String, JsonNode> objects, String workload) {
+        return objects.get(workload)
+                .at("/spec/template/spec/containers/0/args")
+                .valueStream()
+                .map(JsonNode::asString)
+                .toList();
+    }
+}

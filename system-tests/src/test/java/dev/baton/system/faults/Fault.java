@@ -7,6 +7,8 @@ enum Fault {
     KILL_LEADER,
     KILL_ACTIVE_CONTROLLER,
     KILL_GATEWAY,
+    /** Leaves too few replicas, so that writes are refused. */
+    KILL_TWO_BROKERS,
     KILL_SEVERAL,
     KILL_ALL,
     STOP_LEADER,

@@ -37,9 +37,6 @@ final class FaultRun implements AutoCloseable {
 
     /** Deals the faults like cards, so that each comes once before any comes twice. Half the rounds get a second. */
     void continueFor(Duration length, List<Fault> faults) throws IOException {
-        List<Fault> harmless = faults.stream()
-                .filter(fault -> !fault.destroysData() && fault != Fault.KILL_ALL)
-                .toList();
         List<Fault> deck = new ArrayList<>();
         long began = System.nanoTime();
         while (System.nanoTime() - began < length.toNanos()) {
@@ -47,9 +44,12 @@ final class FaultRun implements AutoCloseable {
                 deck.addAll(faults);
             }
             Fault first = deck.remove(random.nextInt(deck.size()));
+            List<Fault> seconds = faults.stream()
+                    .filter(fault -> fault != first && fault != Fault.KILL_ALL && !fault.destroysData())
+                    .toList();
             int startsBefore = starts();
-            if (random.nextBoolean() && !harmless.isEmpty()) {
-                round(first, harmless.get(random.nextInt(harmless.size())));
+            if (random.nextBoolean() && !seconds.isEmpty()) {
+                round(first, seconds.get(random.nextInt(seconds.size())));
             } else {
                 round(first);
             }

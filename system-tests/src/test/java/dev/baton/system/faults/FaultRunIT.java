@@ -20,7 +20,7 @@ class FaultRunIT {
                 FaultRun run = new FaultRun(testbed, seed)) {
             run.round(Fault.FREEZE_LEADER, Fault.KILL_ACTIVE_CONTROLLER);
             run.round(Fault.ISOLATE_LEADER, Fault.CUT_ONE_WAY_AT_RANDOM);
-            run.round(Fault.KILL_LEADER, Fault.KILL_GATEWAY);
+            run.round(Fault.KILL_TWO_BROKERS, Fault.KILL_GATEWAY);
             run.round(Fault.CORRUPT_BROKER);
             run.round(Fault.WIPE_BROKER);
             run.finish();

@@ -35,6 +35,7 @@ final class Nemesis {
             case KILL_LEADER -> kill(List.of(leader));
             case KILL_ACTIVE_CONTROLLER -> kill(List.of(activeController));
             case KILL_GATEWAY -> kill(some(testbed.nodes(Role.GATEWAY), 1));
+            case KILL_TWO_BROKERS -> kill(some(testbed.nodes(Role.BROKER), 2));
             case KILL_SEVERAL -> kill(some(testbed.nodes(), random.nextInt(2, 5)));
             case KILL_ALL -> kill(testbed.nodes());
             case STOP_LEADER -> each(List.of(leader), NodeProcess::stop);

@@ -10,6 +10,9 @@ public sealed class BatchHeader permits RecordBatch {
     /** The largest batch: the records of the largest request, with the framing of each. */
     public static final int MAX_BATCH_BYTES = 24 << 20;
 
+    /** A byte each for the length, attributes, timestamp, offset, key, value and header count. */
+    private static final int MIN_RECORD_BYTES = 7;
+
     static final byte MAGIC = 2;
     static final int LENGTH_AT = 8;
     static final int LEADER_EPOCH_AT = 12;
@@ -48,6 +51,10 @@ public sealed class BatchHeader permits RecordBatch {
         }
         if (header.recordCount() < 1 || header.buffer.getInt(LAST_OFFSET_DELTA_AT) != header.recordCount() - 1) {
             throw new CorruptBatchException("the batch's offsets do not match its record count");
+        }
+        // Readers size their lists by the count, and a log advances by it.
+        if (header.recordCount() > (header.sizeBytes() - BYTES) / MIN_RECORD_BYTES) {
+            throw new CorruptBatchException("the batch counts more records than it has room for");
         }
         return header;
     }

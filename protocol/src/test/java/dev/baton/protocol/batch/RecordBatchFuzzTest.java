@@ -22,7 +22,11 @@ class RecordBatchFuzzTest {
         byte[] three = RecordBatch.encode(List.of(full, bare, full), new ProducerStamp(7, (short) 1, 9));
         byte[] overrun = three.clone();
         overrun[BatchHeader.BYTES + 1] = Byte.MAX_VALUE;
-        return Stream.of(RecordBatch.encode(List.of(bare), null), three, overrun, Arrays.copyOf(three, 70));
+        byte[] boastful = ByteBuffer.wrap(three.clone())
+                .putInt(BatchHeader.RECORD_COUNT_AT, Integer.MAX_VALUE)
+                .putInt(BatchHeader.LAST_OFFSET_DELTA_AT, Integer.MAX_VALUE - 1)
+                .array();
+        return Stream.of(RecordBatch.encode(List.of(bare), null), three, overrun, boastful, Arrays.copyOf(three, 70));
     }
 
     @MethodSource("seeds")

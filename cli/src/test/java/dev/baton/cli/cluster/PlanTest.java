@@ -38,6 +38,17 @@ class PlanTest {
     }
 
     @Test
+    void consulReplacesTheStaticListUntilItIsTakenBack() {
+        Plan plan = amend(Plan.DEFAULT, "--consul http://127.0.0.1:8500");
+
+        assertThat(plan.nodes())
+                .allSatisfy(node -> assertThat(NodeProperties.of(plan, node, Path.of("/data")))
+                        .containsEntry("baton.consul.url", "http://127.0.0.1:8500")
+                        .doesNotContainKey("baton.controllers"));
+        assertThat(amend(plan, "--consul=")).isEqualTo(Plan.DEFAULT);
+    }
+
+    @Test
     void optionsThatAreLeftOutKeepTheirSavedValues() {
         Plan saved = amend(Plan.DEFAULT, "--port 9000 --brokers 2 --racks a,b --set x=1 --set y=a=b");
 

@@ -20,6 +20,7 @@ import org.slf4j.LoggerFactory;
 /** A broker's data folder. After {@link #open}, every call and every callback is on the node's thread. */
 public final class LogStore {
     private static final Logger LOG = LoggerFactory.getLogger(LogStore.class);
+    private static final long JOIN_RETRY_MILLIS = 5_000;
     private static final long CHECKPOINT_PAUSE_MILLIS = 1_000;
 
     public interface Listener {
@@ -77,7 +78,7 @@ public final class LogStore {
         return identity.clusterId();
     }
 
-    /** Durably records the cluster that this folder belongs to. If the disk fails, {@code done} is never called. */
+    /** Durably records the cluster that this folder belongs to. If the disk fails, it writes the file anew later. */
     public void join(Id clusterId, Runnable done) {
         inTurn(finished -> {
             var joined = new Identity(identity.brokerId(), identity.storageId(), clusterId);
@@ -90,9 +91,10 @@ public final class LogStore {
                     },
                     failure -> {
                         LOG.error(
-                                "Cannot record the cluster id in {}",
+                                "Cannot record the cluster id in {}: {}",
                                 volume.disk().location(),
-                                failure);
+                                failure.toString());
+                        volume.scheduler().after(JOIN_RETRY_MILLIS, () -> join(clusterId, done));
                         finished.run();
                     });
         });

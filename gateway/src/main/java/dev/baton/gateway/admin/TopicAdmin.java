@@ -93,7 +93,7 @@ public final class TopicAdmin {
     public void delete(String name, long timeoutMillis, Consumer<Result<Id>> then) {
         Deadline deadline = cluster.deadlineAfter(timeoutMillis);
         Consumer<Problem> refuse = problem -> then.accept(problem.result());
-        cluster.latestTopic(
+        cluster.confirmedTopic(
                 name,
                 deadline,
                 found -> found.match(

@@ -34,7 +34,7 @@ public final class Trimmer {
     /** Answers once the controller has committed the trim, which binds later leaders, and the current one obeys it. */
     public void trim(String name, int index, long before, long timeoutMillis, Consumer<Result<Trimmed>> then) {
         Deadline deadline = cluster.deadlineAfter(timeoutMillis);
-        cluster.latestTopic(
+        cluster.confirmedTopic(
                 name,
                 deadline,
                 found -> Result.of(() -> new Job(found.orThrow(), index, before, deadline, then))

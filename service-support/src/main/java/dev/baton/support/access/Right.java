@@ -16,7 +16,7 @@ public record Right(Action action, Scope scope, String prefix) {
             + " write or admin, and a PREFIX of * alone stands for all names";
 
     private static final Pattern FORM =
-            Pattern.compile("(read|write|admin):(?:\\*|(topic|group):(?:\\*|([A-Za-z0-9._-]{0,249})))");
+            Pattern.compile("(read|write|admin):(?:\\*|(topic|group):(?:\\*|([A-Za-z0-9._-]{1,249})))");
 
     /** Admin includes the other two. Write does not include read, so that a producer can be kept from reading. */
     public enum Action {

@@ -53,16 +53,24 @@ public record ClusterView(
 
     /** Like {@link #latest}, for one topic. Only a controller can vouch that there is no such topic. */
     public void latestTopic(String name, Deadline deadline, Consumer<Result<Topic>> then) {
+        find(name, true, deadline, then);
+    }
+
+    /** The topic that has this name now, by the controller's word. A change must not go to a former one's id. */
+    public void confirmedTopic(String name, Deadline deadline, Consumer<Result<Topic>> then) {
+        find(name, false, deadline, then);
+    }
+
+    private void find(String name, boolean staleWillDo, Deadline deadline, Consumer<Result<Topic>> then) {
         watcher.refresh(fresh -> {
             Topic topic = metadata().topic(name);
-            if (topic != null) {
-                then.accept(Result.ok(topic));
-            } else if (!(fresh instanceof Result.Failed<Status> failed)) {
-                then.accept(Topic.unknown(name).result());
+            if (!(fresh instanceof Result.Failed<Status> failed) || (topic != null && staleWillDo)) {
+                then.accept(
+                        topic != null ? Result.ok(topic) : Topic.unknown(name).result());
             } else if (deadline.passed()) {
                 then.accept(failed.problem().result());
             } else {
-                scheduler().after(ControllerClient.RETRY_MILLIS, () -> latestTopic(name, deadline, then));
+                scheduler().after(ControllerClient.RETRY_MILLIS, () -> find(name, staleWillDo, deadline, then));
             }
         });
     }

@@ -137,6 +137,19 @@ class DiskStoriesTest extends Story {
     }
 
     @Test
+    void aNewDiskThatFailsToRecordItsClusterOnceStillJoins() {
+        startWithReplicas(3);
+        produce("kept");
+        broker(2).wipe();
+        broker(2).start();
+        broker(2).disk.failNextSync();
+        cluster.runFor(1_000);
+        assertThat(cluster.isLive(broker(2))).isFalse();
+
+        assertEndsWholeWith("kept");
+    }
+
+    @Test
     void history20TopicIsDeletedAndCreatedAgainWhileABrokerIsDown() {
         startWithReplicas(3);
         produce("old");

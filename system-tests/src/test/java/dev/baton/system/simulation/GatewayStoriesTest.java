@@ -7,6 +7,7 @@ import dev.baton.protocol.batch.RecordBatch;
 import dev.baton.protocol.error.ErrorCode;
 import dev.baton.protocol.error.Result;
 import dev.baton.protocol.message.Place;
+import dev.baton.protocol.metadata.Id;
 import dev.baton.protocol.metadata.Topic;
 import dev.baton.support.records.Page;
 import dev.baton.support.records.WriteOutcome;
@@ -120,6 +121,22 @@ class GatewayStoriesTest extends Story {
         cluster.delete(ORDERS);
 
         assertNotWritten(cluster.await(write), ErrorCode.UNKNOWN_TOPIC);
+    }
+
+    @Test
+    void aGatewayThatLagsDeletesTheTopicThatHasTheNameNow() {
+        startWithReplicas(1);
+        Client lagging = cluster.client(2);
+        cluster.controllers.forEach(controller -> cluster.network.separate(lagging.gateway(), controller));
+        cluster.delete(ORDERS);
+        Topic second = cluster.create(ORDERS, 1, 1, Map.of());
+
+        var deletion = lagging.<Id>call((node, then) -> node.topics().delete(ORDERS, 30_000, then));
+        cluster.runFor(3_000);
+        cluster.heal();
+
+        assertThat(cluster.await(deletion).orThrow()).isEqualTo(second.id());
+        assertThat(cluster.topic(ORDERS)).isNull();
     }
 
     @Test

@@ -57,9 +57,15 @@ final class Recovery {
         long first = files.get(0);
         Checkpoint empty =
                 Checkpoint.emptyAt(folder.readSnapshot(first).orElse(Snapshot.blank(first)), Condition.SOUND);
-        return first == 0 && !folder.hasCheckpoint()
-                ? scan(empty, files, Scan.FIRST_WRITES)
-                : scan(judged(empty, Condition.IN_DOUBT, "its checkpoint is lost"), files, Scan.SALVAGE);
+        if (first != 0 || folder.hasCheckpoint()) {
+            return scan(judged(empty, Condition.IN_DOUBT, "its checkpoint is lost"), files, Scan.SALVAGE);
+        }
+        // Batches without a checkpoint were never acknowledged, unless the checkpoint was deleted, perhaps with a tail.
+        boolean written = files.size() > 1 || folder.segmentBytes(0).orElse(0) > 0;
+        return scan(
+                written ? judged(empty, Condition.IN_DOUBT, "it has batches but no checkpoint") : empty,
+                files,
+                Scan.FIRST_WRITES);
     }
 
     private Checkpoint resume(Checkpoint stored, List<Long> files) throws IOException {

@@ -16,6 +16,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Base64;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
@@ -31,11 +32,13 @@ class RecoveryFuzzTest {
 
     static Stream<byte[]> seeds() {
         var random = new Random(1);
-        return IntStream.range(0, 30).mapToObj(i -> {
-            byte[] injuries = new byte[INJURY_BYTES * (i % 5)];
-            random.nextBytes(injuries);
-            return injuries;
-        });
+        byte[] checkpointsAndTailDeleted = Base64.getDecoder().decode("MyS5p13Ekvzr/Zq2LmxvZxSW");
+        return Stream.concat(
+                Stream.of(checkpointsAndTailDeleted), IntStream.range(0, 30).mapToObj(i -> {
+                    byte[] injuries = new byte[INJURY_BYTES * (i % 5)];
+                    random.nextBytes(injuries);
+                    return injuries;
+                }));
     }
 
     @MethodSource("seeds")

@@ -117,8 +117,8 @@ final class LogSet {
         inSteps(fresh, this::makeFolders, () -> volume.write(list, created, failed), failed);
     }
 
-    /** Calls {@code done} only if the topic is durably gone. */
-    void delete(Id topic, Runnable done, Runnable finished) {
+    /** Calls {@code done} if the topic is durably gone, and otherwise {@code onFailure}. */
+    void delete(Id topic, Runnable done, Consumer<IOException> onFailure, Runnable finished) {
         var first = new PartitionId(topic, 0);
         var beyond = new PartitionId(topic, Integer.MAX_VALUE);
         List<PartitionLog> open = List.copyOf(logs.subMap(first, beyond).values());
@@ -136,9 +136,9 @@ final class LogSet {
         catalog.removeAll(doomed);
         List<PartitionId> rest = List.copyOf(catalog);
         Consumer<IOException> failed = failure -> {
-            LOG.error("Cannot delete the logs of topic {} in {}", topic, disk.location(), failure);
             unopenable.addAll(doomed);
             catalog.addAll(doomed);
+            onFailure.accept(failure);
             finished.run();
         };
         Runnable deleted = () -> {

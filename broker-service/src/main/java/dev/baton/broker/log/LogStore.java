@@ -22,6 +22,7 @@ public final class LogStore {
     private static final Logger LOG = LoggerFactory.getLogger(LogStore.class);
     private static final long JOIN_RETRY_MILLIS = 5_000;
     private static final long CHECKPOINT_PAUSE_MILLIS = 1_000;
+    private static final long DELETE_PAUSE_MILLIS = 5_000;
 
     public interface Listener {
         /** The log's durable offset rose. */
@@ -124,9 +125,23 @@ public final class LogStore {
         inTurn(finished -> logs.create(wanted, each, finished));
     }
 
-    /** Durably removes every log of the topic, after earlier calls. If the disk fails, {@code done} is never called. */
+    /** Durably removes every log of the topic, after earlier calls. If the disk fails, it keeps trying. */
     public void delete(Id topic, Runnable done) {
-        inTurn(finished -> logs.delete(topic, done, finished));
+        delete(topic, done, true);
+    }
+
+    private void delete(Id topic, Runnable done, boolean firstTry) {
+        Consumer<IOException> again = failure -> {
+            if (firstTry) {
+                LOG.error(
+                        "Cannot delete the logs of topic {} in {} yet",
+                        topic,
+                        volume.disk().location(),
+                        failure);
+            }
+            volume.scheduler().after(DELETE_PAUSE_MILLIS, () -> delete(topic, done, false));
+        };
+        inTurn(finished -> logs.delete(topic, done, again, finished));
     }
 
     public long freeBytes() {

@@ -11,6 +11,7 @@ import dev.baton.protocol.metadata.Id;
 import dev.baton.protocol.metadata.PartitionId;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.zip.CRC32C;
 import org.junit.jupiter.api.Test;
@@ -202,5 +203,22 @@ class LogStoreTest {
                         node.log().highWatermark(),
                         node.log().durableOffset()))
                 .containsExactly(7L, 7L, 10L);
+    }
+
+    @Test
+    void deletionThatTheDiskFailsIsTriedAgain() {
+        node.appendDurably(0, 3);
+        node.settle();
+        node.disk.failNextSync();
+        List<String> deleted = new ArrayList<>();
+
+        node.store.delete(TOPIC, () -> deleted.add("orders"));
+        node.settle();
+        assertThat(deleted).isEmpty();
+        node.scheduler.advance(20_000);
+
+        assertThat(deleted).containsExactly("orders");
+        node.powerLoss();
+        assertThat(node.store.logs()).isEmpty();
     }
 }

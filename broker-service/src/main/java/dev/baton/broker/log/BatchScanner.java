@@ -91,14 +91,25 @@ final class BatchScanner implements Closeable {
             ByteBuffer bytes = bytesAt(at, BatchHeader.BYTES);
             long skipped = bytes.remaining() < BatchHeader.BYTES ? 0 : bytes.getLong(0) - offset;
             // Every record takes some bytes, which rules out nearly every position at a glance.
-            BatchHeader header = skipped > 0 && skipped < at - position ? headerAt(at) : null;
-            if (header != null && isFollowed(at, header) && batchAt(at, header) != null) {
-                position = at;
-                offset = header.baseOffset();
+            if (skipped > 0 && skipped < at - position && skipTo(offset + skipped, at)) {
                 return true;
             }
         }
         return false;
+    }
+
+    /** Moves to the position if a sound batch with this offset begins there, or stays and returns false. */
+    boolean skipTo(long baseOffset, int at) throws IOException {
+        BatchHeader header = headerAt(at);
+        if (header == null
+                || header.baseOffset() != baseOffset
+                || !isFollowed(at, header)
+                || batchAt(at, header) == null) {
+            return false;
+        }
+        position = at;
+        offset = baseOffset;
+        return true;
     }
 
     /** The bytes of batches that this scanner handed out one after another. */

@@ -7,17 +7,12 @@ import dev.baton.protocol.error.Result;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /** Mends one log with batches from other replicas. It takes its turn among the log's writes, so it meets no truncation. */
 public final class Mender {
-    /** A batch boundary that spares the next patch a scan from the start of a segment whose index is gone too. */
-    private record Bookmark(Segment segment, IndexEntry entry) {}
-
     private final LogFolder folder;
     private final LogWriter writer;
     private final LogReader reader;
-    private @Nullable Bookmark bookmark;
 
     Mender(LogFolder folder, LogWriter writer, LogReader reader) {
         this.folder = folder;
@@ -28,11 +23,14 @@ public final class Mender {
     /**
      * Durably writes those of the batches that begin or end the first damage among these offsets, and have the epochs
      * that this log had there. Gives the first damage that is left, or a failure if the log has stopped.
+     *
+     * @param committedOffset the high watermark of the replica that the batches came from
      */
-    public void patch(Damage within, List<RecordBatch> batches, Consumer<Result<Optional<Damage>>> then) {
+    public void patch(
+            Damage within, List<RecordBatch> batches, long committedOffset, Consumer<Result<Optional<Damage>>> then) {
         writer.inTurn(
                 "a repair failed",
-                state -> plan(state, within, batches),
+                state -> plan(state, within, batches, committedOffset),
                 outcome -> then.accept(outcome.map(patched -> Result.ok(adopt(within, patched)))
                         .orElseGet(() -> ErrorCode.PARTITION_OFFLINE
                                 .because("The replica has failed or was removed.")
@@ -44,23 +42,20 @@ public final class Mender {
         return writer.state().checkpoint().approximateSnapshot(offset).encode();
     }
 
-    private Disk.Work<SegmentPatch.Outcome> plan(LogState state, Damage within, List<RecordBatch> batches) {
+    private Disk.Work<SegmentPatch.Outcome> plan(
+            LogState state, Damage within, List<RecordBatch> batches, long committedOffset) {
         Segment segment = state.segmentHolding(within.from());
         if (within.from() >= segment.endOffset()) {
             return () -> new SegmentPatch.Outcome(List.of(), 0, Optional.empty());
         }
         boolean sealed = segment.baseOffset() < state.active().baseOffset();
         var patch = new SegmentPatch(folder, segment.summary(), state.epochs(), sealed, within);
-        IndexEntry start = startFor(segment, within.from());
-        return () -> patch.apply(start, batches);
+        Optional<SegmentPatch.Gap> known = segment.gapFrom(within.from());
+        IndexEntry start = known.map(SegmentPatch.Gap::start).orElseGet(() -> startFor(segment, within.from()));
+        return () -> patch.apply(start, known, batches, committedOffset);
     }
 
-    private IndexEntry startFor(Segment segment, long offset) {
-        if (bookmark != null
-                && bookmark.segment().equals(segment)
-                && bookmark.entry().offset() == offset) {
-            return bookmark.entry();
-        }
+    private static IndexEntry startFor(Segment segment, long offset) {
         try {
             return segment.index().search(entry -> entry.offset() <= offset).floor();
         } catch (SegmentIndex.DamagedException damaged) {
@@ -79,7 +74,6 @@ public final class Mender {
         if (someOffset < segment.baseOffset()) {
             return Optional.empty();
         }
-        bookmark = outcome.left().map(gap -> new Bookmark(segment, gap.start())).orElse(null);
         if (!outcome.written().isEmpty()) {
             // A recovery or a truncation that met the damage could not learn what these batches held.
             segment.mended(outcome.sizeBytes(), outcome.written());
@@ -89,6 +83,7 @@ public final class Mender {
                 reader.reindex(segment);
             }
         }
+        outcome.left().ifPresent(segment::remember);
         return left;
     }
 }

@@ -3,12 +3,18 @@ package dev.baton.broker.log;
 import dev.baton.protocol.batch.BatchHeader;
 import dev.baton.protocol.batch.RecordBatch;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /** What the heap knows of one segment file. */
 final class Segment {
     private final long baseOffset;
     private final SegmentIndex index;
+
+    /** What patches have found and left. It goes with this object, which a truncation replaces and retention drops. */
+    private final List<SegmentPatch.Gap> gaps = new ArrayList<>(0);
+
     private long endOffset;
     private int sizeBytes;
     private long maxTimestamp;
@@ -88,6 +94,18 @@ final class Segment {
     void mended(int fileBytes, List<RecordBatch> batches) {
         sizeBytes = Math.max(sizeBytes, fileBytes);
         batches.forEach(batch -> maxTimestamp = Math.max(maxTimestamp, batch.maxTimestamp()));
+        long from = batches.get(0).baseOffset();
+        long to = batches.get(batches.size() - 1).endOffset();
+        gaps.removeIf(gap -> gap.damage().from() < to && from < gap.damage().to());
+    }
+
+    Optional<SegmentPatch.Gap> gapFrom(long offset) {
+        return gaps.stream().filter(gap -> gap.damage().from() == offset).findFirst();
+    }
+
+    void remember(SegmentPatch.Gap gap) {
+        gapFrom(gap.damage().from()).ifPresent(gaps::remove);
+        gaps.add(gap);
     }
 
     SegmentSummary summary() {

@@ -14,7 +14,7 @@ import java.util.OptionalInt;
  * crash in the middle of one leaves damage where there was damage.
  */
 record SegmentPatch(LogFolder folder, SegmentSummary segment, EpochTable epochs, boolean sealed, Damage within) {
-    /** Damage, and the bytes that it takes. It takes none if it ends a segment and its length is unknown. */
+    /** Damage, and the bytes that it takes. At the end of a sealed segment it may lack some, or all, of its bytes. */
     record Gap(Damage damage, int position, int endPosition) {
         IndexEntry start() {
             return new IndexEntry(damage.from(), position, Long.MIN_VALUE);
@@ -24,18 +24,20 @@ record SegmentPatch(LogFolder folder, SegmentSummary segment, EpochTable epochs,
     /** The batches that are now durable, the segment's size with them, and the first damage that is left. */
     record Outcome(List<RecordBatch> written, int sizeBytes, Optional<Gap> left) {}
 
-    Outcome apply(IndexEntry start, List<RecordBatch> offered) throws IOException {
-        Optional<Gap> found = find(start);
+    /**
+     * @param known the gap that an earlier patch left at the start, whose end need not be searched for again
+     * @param committedOffset the high watermark of the replica that offers the batches
+     */
+    Outcome apply(IndexEntry start, Optional<Gap> known, List<RecordBatch> offered, long committedOffset)
+            throws IOException {
+        Optional<Gap> found = find(start, known);
         var unchanged = new Outcome(List.of(), segment.sizeBytes(), found);
         if (found.isEmpty()) {
             return unchanged;
         }
         Gap gap = found.get();
-        // A batch in the epoch of the one after the damage came from the same leader, whatever the table says.
-        int nextEpoch = epochs.epochAt(gap.damage().to());
         List<RecordBatch> batches = offered.stream()
-                .takeWhile(batch -> batch.endOffset() <= gap.damage().to()
-                        && (epochs.agreesWith(batch) || batch.leaderEpoch() == nextEpoch))
+                .takeWhile(batch -> belongs(batch, gap.damage(), committedOffset))
                 .toList();
         int length = batches.stream().mapToInt(RecordBatch::sizeBytes).sum();
         OptionalInt position = place(gap, batches, length);
@@ -43,21 +45,37 @@ record SegmentPatch(LogFolder folder, SegmentSummary segment, EpochTable epochs,
             return unchanged;
         }
         int sizeBytes = Math.max(segment.sizeBytes(), position.getAsInt() + length);
-        EpochTable known = epochs;
+        EpochTable learned = epochs;
         for (RecordBatch batch : batches) {
-            known = known.including(batch);
+            learned = learned.including(batch);
         }
-        var after = new SegmentPatch(folder, segment.withSize(sizeBytes), known, sealed, within);
-        return new Outcome(batches, sizeBytes, after.find(gap.start()));
+        long from = batches.get(0).baseOffset();
+        Gap rest = from == gap.damage().from()
+                ? gap
+                : new Gap(new Damage(gap.damage().from(), from), gap.position(), position.getAsInt());
+        var after = new SegmentPatch(folder, segment.withSize(sizeBytes), learned, sealed, within);
+        return new Outcome(batches, sizeBytes, after.find(gap.start(), Optional.of(rest)));
     }
 
-    private Optional<Gap> find(IndexEntry start) throws IOException {
+    private boolean belongs(RecordBatch batch, Damage damage, long committedOffset) {
+        if (batch.endOffset() > damage.to()) {
+            return false;
+        }
+        // A batch in the epoch of the one after the damage came from the same leader, whatever the table says.
+        int nextEpoch = epochs.epochAt(damage.to());
+        // An epoch that seems to begin right after the damage may have begun inside it, unseen by a recovery. The
+        // table then agrees with a deposed leader's tail.
+        boolean vouched = epochs.epochAt(damage.to() - 1) == nextEpoch || batch.endOffset() <= committedOffset;
+        return batch.leaderEpoch() == nextEpoch || (vouched && epochs.agreesWith(batch));
+    }
+
+    private Optional<Gap> find(IndexEntry start, Optional<Gap> known) throws IOException {
         try (var scanner = BatchScanner.over(folder, segment, start, epochs)) {
             while (scanner.offset() < Math.min(within.to(), segment.endOffset())) {
                 long from = scanner.offset();
                 int position = scanner.position();
                 if (scanner.next() == null) {
-                    if (!scanner.skipDamage()) {
+                    if (!skipDamage(scanner, known)) {
                         return Optional.of(
                                 new Gap(new Damage(from, segment.endOffset()), position, segment.sizeBytes()));
                     }
@@ -70,7 +88,16 @@ record SegmentPatch(LogFolder folder, SegmentSummary segment, EpochTable epochs,
         return Optional.empty();
     }
 
-    /** Only the two ends of a gap have known positions. */
+    /** Walks the damage only if its end is not known, or has rotted since. */
+    private boolean skipDamage(BatchScanner scanner, Optional<Gap> known) throws IOException {
+        if (known.isEmpty() || known.get().damage().to() <= scanner.offset()) {
+            return scanner.skipDamage();
+        }
+        long to = known.get().damage().to();
+        return to < segment.endOffset() && (scanner.skipTo(to, known.get().endPosition()) || scanner.skipDamage());
+    }
+
+    /** Only the two ends of a gap have known positions, and only its start if it may end in a {@link Hole}. */
     private OptionalInt place(Gap gap, List<RecordBatch> batches, int length) {
         if (batches.isEmpty()) {
             return OptionalInt.empty();
@@ -84,11 +111,11 @@ record SegmentPatch(LogFolder folder, SegmentSummary segment, EpochTable epochs,
             to = batch.endOffset();
         }
         boolean fits = length <= gap.endPosition() - gap.position();
-        boolean mayGrow = sealed && gap.position() == segment.sizeBytes();
+        boolean mayGrow = sealed && gap.damage().to() == segment.endOffset();
         if (from == gap.damage().from() && (fits || mayGrow)) {
             return OptionalInt.of(gap.position());
         }
-        return from > gap.damage().from() && to == gap.damage().to() && fits
+        return from > gap.damage().from() && to == gap.damage().to() && fits && !mayGrow
                 ? OptionalInt.of(gap.endPosition() - length)
                 : OptionalInt.empty();
     }

@@ -38,11 +38,13 @@ public final class Copies {
                     .because("The broker has no memory free. Try again shortly.")
                     .exception();
         }
+        // Taken first, since a later one may count batches that have replaced the ones read.
+        long highWatermark = log.highWatermark();
         log.read(
                 call.fromOffset(),
                 call.toOffset(),
                 REPLY_BYTES,
                 Integer.MAX_VALUE,
-                read -> responder.answer(read.map(Copied::new), memory::close));
+                read -> responder.answer(read.map(batches -> new Copied(batches, highWatermark)), memory::close));
     }
 }

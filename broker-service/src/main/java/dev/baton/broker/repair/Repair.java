@@ -88,6 +88,12 @@ final class Repair {
         }
     }
 
+    /** Starts over with short pauses too, since an attempt that is under way may have passed that replica by. */
+    void replicasChanged() {
+        pauseMillis = FIRST_PAUSE_MILLIS;
+        attempt();
+    }
+
     Cancellable await(Consumer<Verdict> waiter) {
         waiters.add(waiter);
         attempt();
@@ -96,7 +102,7 @@ final class Repair {
 
     /** Looks at the disk first, since a truncation, retention or another repair may have removed the damage. */
     void step(Runnable finished) {
-        log.mender().patch(rest(), List.of(), checked -> {
+        log.mender().patch(rest(), List.of(), 0, checked -> {
             if (!(checked instanceof Result.Ok<Optional<Damage>> ok)) {
                 sources.clear();
                 end();

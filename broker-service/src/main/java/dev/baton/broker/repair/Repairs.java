@@ -6,6 +6,7 @@ import dev.baton.broker.log.PartitionLog;
 import dev.baton.broker.replication.Replicas;
 import dev.baton.protocol.error.Result;
 import dev.baton.protocol.message.ControllerCall.Register;
+import dev.baton.protocol.metadata.Broker;
 import dev.baton.protocol.metadata.Event;
 import dev.baton.protocol.metadata.PartitionId;
 import dev.baton.support.cluster.ClusterView;
@@ -52,6 +53,7 @@ public final class Repairs {
     private final Set<Repair> withoutCopy = new HashSet<>();
     private final Deque<Repair> queue = new ArrayDeque<>();
     private final Deque<String> repaired = new ArrayDeque<>();
+    private List<Broker> liveBrokers = List.of();
     private long repairCount;
     private int stepsUnderWay;
 
@@ -70,8 +72,13 @@ public final class Repairs {
         store.onDamage(this::found);
         cluster.watcher().onChange(metadata -> {
             refills.observe(metadata);
-            // A replica with a sound copy may have come back.
-            all().toList().forEach(Repair::attempt);
+            List<Broker> live =
+                    metadata.brokers().values().stream().filter(Broker::live).toList();
+            if (!live.equals(liveBrokers)) {
+                liveBrokers = live;
+                // A replica with a sound copy may have come back.
+                all().toList().forEach(Repair::replicasChanged);
+            }
         });
         scrub.start();
     }

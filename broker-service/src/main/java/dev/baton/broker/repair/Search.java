@@ -108,7 +108,7 @@ final class Search {
             refused(ask, ErrorCode.CONNECTION_LOST);
             return;
         }
-        log.mender().patch(within, batches, result -> {
+        log.mender().patch(within, batches, copied.highWatermark(), result -> {
             if (result instanceof Result.Ok<Optional<Damage>> ok && !ok.value().equals(Optional.of(damage))) {
                 then.accept(new Patched(ask.peer().id(), ok.value()));
             } else {

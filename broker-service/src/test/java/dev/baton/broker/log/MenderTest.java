@@ -38,8 +38,12 @@ class MenderTest {
     }
 
     private Optional<Damage> patch(long from, long to, List<RecordBatch> batches) {
+        return patch(from, to, batches, Long.MAX_VALUE);
+    }
+
+    private Optional<Damage> patch(long from, long to, List<RecordBatch> batches, long committedOffset) {
         return node.<Result<Optional<Damage>>>await(
-                        then -> node.log().mender().patch(new Damage(from, to), batches, then))
+                        then -> node.log().mender().patch(new Damage(from, to), batches, committedOffset, then))
                 .orThrow();
     }
 
@@ -96,7 +100,7 @@ class MenderTest {
             node.disk.deleteFolder(file(10, "index"));
             node.restart();
             node.disk.haltAfter(changes);
-            node.log().mender().patch(new Damage(10, 20), copies(10, 20, 0), ignored -> {});
+            node.log().mender().patch(new Damage(10, 20), copies(10, 20, 0), 20, ignored -> {});
             node.settle();
             node.powerLoss();
             assertThat(node.readableOffsets())
@@ -149,5 +153,79 @@ class MenderTest {
         assertThat(node.log().admit(stored(5, 2))).isEqualTo(new Admission.Duplicate(5));
         assertThat(node.log().endOfEpoch(0)).isEqualTo(new LogEnd(0, 5));
         assertThat(digest()).isEqualTo(sound);
+    }
+
+    private void rot(int from, int to) {
+        for (int offset = from; offset < to; offset++) {
+            node.disk.flipBit(file(0, "log"), offset * BATCH_BYTES + 100, 0);
+        }
+    }
+
+    @Test
+    void deposedLeadersTailIsRefusedWhereALostCheckpointHidTheStartOfAnEpoch() {
+        write(0, 12, 1);
+        write(12, 25, 3);
+        String sound = digest();
+        node.stop();
+        node.disk.flipBit(ORDERS + "/checkpoint", 20, 0);
+        rot(10, 20);
+        node.restart();
+
+        assertThat(patch(10, 20, copies(19, 20, 1), 12)).contains(new Damage(10, 20));
+        assertThat(patch(10, 20, copies(10, 20, 1), 12)).contains(new Damage(12, 20));
+        assertThat(patch(12, 20, copies(12, 20, 3), 12)).isEmpty();
+        assertThat(digest()).isEqualTo(sound);
+    }
+
+    @Test
+    void rotBeforeAHoleIsPatchedTogetherWithIt() {
+        write(0, 8, 0);
+        String sound = digest();
+        byte[] snapshot = node.log().mender().snapshotAt(8);
+        node.finish(done -> node.log().truncate(5, done));
+        rot(4, 5);
+        node.finish(done -> node.log().skipTo(snapshot, done));
+
+        assertThat(patch(4, 8, copies(7, 8, 0))).contains(new Damage(4, 8));
+        assertThat(patch(4, 8, copies(4, 8, 0))).isEmpty();
+        node.stop();
+        node.restart();
+        assertThat(digest()).isEqualTo(sound);
+    }
+
+    @Test
+    void largeGapsAreWalkedOnceHoweverManyStepsTheyTake() {
+        write(0, 4_001, 0);
+        String sound = digest();
+        rot(0, 2_000);
+        rot(2_001, 4_001);
+        long before = node.disk.bytesRead();
+
+        for (int done = 0; done < 2_000; done += 200) {
+            for (int start : List.of(0, 2_001)) {
+                var gap = new Damage(start + done, start + 2_000);
+                assertThat(patch(gap.from(), gap.to(), List.of())).contains(gap);
+                patch(gap.from(), gap.to(), copies(gap.from(), gap.from() + 200, 0));
+            }
+        }
+
+        // One walk, one check of what was written, one new index, and a few chunks for each step.
+        assertThat(node.disk.bytesRead() - before).isLessThan(6L * 4_001 * BATCH_BYTES);
+        assertThat(digest()).isEqualTo(sound);
+    }
+
+    @Test
+    void rememberedGapFollowsNewRotAndATruncation() {
+        write(0, 10, 0);
+        rot(3, 5);
+        assertThat(patch(3, 5, List.of())).contains(new Damage(3, 5));
+
+        rot(5, 6);
+        assertThat(patch(3, 5, List.of())).contains(new Damage(3, 6));
+
+        node.finish(done -> node.log().truncate(3, done));
+        write(3, 8, 1);
+        assertThat(patch(3, 6, copies(3, 6, 0))).isEmpty();
+        assertThat(node.readableOffsets()).hasSize(8);
     }
 }

@@ -115,5 +115,6 @@ public sealed interface BrokerCall<R> extends Call<R> {
         }
     }
 
-    record Copied(byte[] batches) {}
+    /** The batches below the source's high watermark are committed. Later ones may be a tail that it has yet to cut. */
+    record Copied(byte[] batches, long highWatermark) {}
 }

@@ -154,4 +154,25 @@ class RepairStoriesTest extends Story {
         assertEndsWhole();
         assertThat(cluster.readAll(ORDERS, 0)).containsOnlyOnce("fragile");
     }
+
+    @Test
+    void damageWithoutACopyIgnoresNewTopicsButNotAReturningReplica() {
+        fill(2, Map.of());
+        broker(2).kill();
+        awaitIsr(1);
+        broker(1).rot(partition(), VALUES[10]);
+        assertThat(Damage.in(readAt(10))).contains(new Damage(10, 11));
+        cluster.runFor(60_000);
+        long earlier = broker(1).disk.bytesRead();
+        cluster.await("a long pause begins", () -> broker(1).disk.bytesRead() > earlier);
+        cluster.runFor(3_000);
+        long bytesRead = broker(1).disk.bytesRead();
+
+        List.of("a", "b", "c").forEach(name -> cluster.create(name, 1, 1, Map.of()));
+        assertThat(broker(1).disk.bytesRead()).isEqualTo(bytesRead);
+
+        cluster.restart(broker(2));
+        cluster.runFor(5_000);
+        assertThat(statusOf(1).repaired()).hasSize(1);
+    }
 }

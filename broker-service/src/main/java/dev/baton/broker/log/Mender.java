@@ -75,10 +75,15 @@ public final class Mender {
             return Optional.empty();
         }
         if (!outcome.written().isEmpty()) {
+            boolean grew = outcome.sizeBytes() > segment.sizeBytes();
             // A recovery or a truncation that met the damage could not learn what these batches held.
             segment.mended(outcome.sizeBytes(), outcome.written());
             state.recall(outcome.written());
             writer.changed();
+            if (grew) {
+                // Recovery reads a sealed segment only as far as its checkpoint says, so the hole would come back.
+                writer.flush(LogWriter.With.DURABLE_CHECKPOINT, () -> {});
+            }
             if (left.isEmpty()) {
                 reader.reindex(segment);
             }

@@ -139,6 +139,28 @@ class RepairStoriesTest extends Story {
     }
 
     @Test
+    void aHoleThatWasFilledStaysFilledThroughAPowerLoss() {
+        fill(3, Map.of());
+        broker(3).kill();
+        broker(2).wipe();
+        broker(1).rot(partition(), VALUES[10]);
+        cluster.restart(broker(2));
+        awaitIsr(1, 2);
+        cluster.runFor(2_000);
+        cluster.restart(broker(3));
+        cluster.await("the hole is filled", () -> !statusOf(2).repaired().isEmpty());
+        cluster.runFor(30);
+
+        broker(2).losePower();
+        cluster.network.separate(broker(2), broker(1));
+        cluster.network.separate(broker(2), broker(3));
+        cluster.restart(broker(2));
+
+        cluster.await("the scrub is through", () -> statusOf(2).scrubPasses() == 1);
+        assertThat(statusOf(2).damaged()).isEmpty();
+    }
+
+    @Test
     void leaderStepsAsideRatherThanCommitABatchThatRottedBeforeItWasCopied() {
         fill(2, Map.of());
         cluster.network.cut(broker(1), broker(2));

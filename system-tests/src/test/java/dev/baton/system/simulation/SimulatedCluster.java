@@ -6,6 +6,8 @@ import dev.baton.broker.membership.Membership;
 import dev.baton.controller.ControllerSettings;
 import dev.baton.gateway.admin.TopicAdmin;
 import dev.baton.gateway.admin.Verifier;
+import dev.baton.protocol.error.ErrorCode;
+import dev.baton.protocol.error.Result;
 import dev.baton.protocol.message.Place;
 import dev.baton.protocol.metadata.Id;
 import dev.baton.protocol.metadata.Partition;
@@ -153,8 +155,16 @@ final class SimulatedCluster {
         List<String> values = new ArrayList<>();
         for (Page page = first; page.nextOffset() > page.fromOffset(); ) {
             values.addAll(Client.values(page));
-            page = await(client(1).read(topic(topic), index, new Place.At(page.nextOffset()), 0, TIMEOUT_MILLIS))
-                    .orThrow();
+            Result<Page> next =
+                    await(client(1).read(topic(topic), index, new Place.At(page.nextOffset()), 0, TIMEOUT_MILLIS));
+            if (next instanceof Result.Failed<Page> failed && failed.problem().code() == ErrorCode.OFFSET_EXPIRED) {
+                assertThat(topic(topic).config().containsKey("retention.bytes")
+                                || partition(topic, index).trimmedBefore() > page.nextOffset())
+                        .as("retention or a trim overtook the read")
+                        .isTrue();
+                return readAll(topic, index);
+            }
+            page = next.orThrow();
         }
         assertThat(first.fromOffset() + values.size())
                 .as("the end of %s-%d", topic, index)

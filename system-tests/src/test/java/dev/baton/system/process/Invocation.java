@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 
 /** One run of the built {@code baton} command. */
@@ -18,6 +19,10 @@ record Invocation(Process process, Path outFile, Path errFile) {
     private static final Duration LIMIT = Duration.ofMinutes(10);
 
     static Invocation begin(List<String> words) {
+        return begin(words, Map.of());
+    }
+
+    static Invocation begin(List<String> words, Map<String, String> variables) {
         try {
             Path outputs = Files.createDirectories(CLUSTERS.resolve("commands"));
             Path out = Files.createTempFile(outputs, words.get(0) + "-", ".out");
@@ -29,6 +34,7 @@ record Invocation(Process process, Path outFile, Path errFile) {
                     .redirectOutput(out.toFile())
                     .redirectError(err.toFile());
             builder.environment().put("JAVA_HOME", System.getProperty("java.home"));
+            builder.environment().putAll(variables);
             return new Invocation(builder.start(), out, err);
         } catch (IOException failed) {
             throw new UncheckedIOException(failed);

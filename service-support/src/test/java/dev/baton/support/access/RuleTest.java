@@ -1,0 +1,44 @@
+package dev.baton.support.access;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class RuleTest {
+    @ParameterizedTest
+    @CsvSource({
+        "read:topic:ord, READ_TOPIC",
+        "write:topic:orders, WRITE_TOPIC",
+        "admin:topic:*, READ_TOPIC WRITE_TOPIC ADMIN_TOPIC",
+        "admin:topic:orders2, ''",
+        "admin:topic:Orders, ''",
+        "admin:group:orders, ''",
+        "read:group:bill, READ_GROUP",
+        "read:*, READ_TOPIC READ_GROUP READ_CLUSTER",
+        "write:*, WRITE_TOPIC WRITE_GROUP",
+        "admin:*, READ_TOPIC WRITE_TOPIC ADMIN_TOPIC READ_GROUP WRITE_GROUP ADMIN_GROUP READ_CLUSTER ADMIN_CLUSTER"
+    })
+    void aRightMeetsTheseRulesAndNoOthers(String right, String rules) {
+        var caller = new Caller("shop", List.of(Right.parse(right).orElseThrow()));
+
+        assertThat(Stream.of(Rule.values())
+                        .filter(rule -> rule != Rule.LISTING)
+                        .filter(rule -> rule.unmetBy(caller, Map.of("topic", "orders", "group", "billing"))
+                                .isEmpty())
+                        .map(Rule::name)
+                        .collect(Collectors.joining(" ")))
+                .isEqualTo(rules);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "*", "read", "read:topic", "read:topic:a*", "own:*", "read:cluster:x", "admin:*:x"})
+    void otherTextIsNoRight(String text) {
+        assertThat(Right.parse(text)).isEmpty();
+    }
+}

@@ -15,11 +15,15 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A controller's locked data folder. Safe on any thread. */
 public final class DataFolder implements AutoCloseable {
 
+    private static final Logger LOG = LoggerFactory.getLogger(DataFolder.class);
     private static final int FORMAT = 1;
+    private static final String APPLIED = "applied";
     private static final String IDENTITY = "identity";
     private static final String LOCK = "lock";
     private static final String RAFT = "raft";
@@ -40,6 +44,8 @@ public final class DataFolder implements AutoCloseable {
             Map<Integer, String> raftAddresses,
             Map<Integer, Id> roster,
             @Nullable Long snapshotIndex) {}
+
+    record Applied(long index) {}
 
     private final Path root;
     private final FileChannel lock;
@@ -103,6 +109,26 @@ public final class DataFolder implements AutoCloseable {
     /** Remembers how far the snapshot reaches, so that its loss cannot pass for a state that was always empty. */
     public void storeSnapshotIndex(long index) throws IOException {
         store(identity.roster(), index);
+    }
+
+    /** A Raft index that the snapshot or the log must reach. Empty if none was stored, or its file is damaged. */
+    public synchronized Optional<Long> readAppliedIndex() {
+        Path file = root.resolve(APPLIED);
+        if (!Files.exists(file)) {
+            return Optional.empty();
+        }
+        try {
+            return Optional.of(SealedFile.unseal(Files.readAllBytes(file), Applied.class)
+                    .orElseThrow(() -> new IOException("its checksum is wrong"))
+                    .index());
+        } catch (IOException failure) {
+            LOG.warn("Ignoring {}, so a shortened Raft log would go unnoticed: {}", file, failure.getMessage());
+            return Optional.empty();
+        }
+    }
+
+    public synchronized void storeAppliedIndex(long index) throws IOException {
+        SealedFile.write(root.resolve(APPLIED), SealedFile.seal(new Applied(index)));
     }
 
     @Override

@@ -32,13 +32,15 @@ final class MetadataMachine extends BaseStateMachine {
     private static final Logger LOG = LoggerFactory.getLogger(MetadataMachine.class);
 
     private final Snapshots snapshots;
+    private final AppliedMark mark;
     private final NodeFeed feed;
     private final Runnable onLogFailure;
     private volatile Metadata metadata = Metadata.EMPTY;
     private long configurationTerm;
 
-    MetadataMachine(Snapshots snapshots, NodeFeed feed, Runnable onLogFailure) {
+    MetadataMachine(Snapshots snapshots, AppliedMark mark, NodeFeed feed, Runnable onLogFailure) {
         this.snapshots = snapshots;
+        this.mark = mark;
         this.feed = feed;
         this.onLogFailure = onLogFailure;
     }
@@ -52,6 +54,8 @@ final class MetadataMachine extends BaseStateMachine {
         super.initialize(server, group, storage);
         snapshots.init(storage);
         reinitialize();
+        // Ratis has locked its folder by now, and opens the log next.
+        LogRecovery.run(storage, getLastAppliedTermIndex().getIndex(), mark.index());
     }
 
     /** Ratis calls this just before it puts a snapshot from the leader in place. */
@@ -105,6 +109,12 @@ final class MetadataMachine extends BaseStateMachine {
         }
         updateLastAppliedTermIndex(entry.getTerm(), entry.getIndex());
         return CompletableFuture.completedFuture(Message.EMPTY);
+    }
+
+    @Override
+    protected boolean updateLastAppliedTermIndex(TermIndex applied) {
+        mark.raiseTo(applied.getIndex());
+        return super.updateLastAppliedTermIndex(applied);
     }
 
     @Override

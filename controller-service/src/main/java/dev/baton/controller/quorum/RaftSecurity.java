@@ -38,24 +38,25 @@ final class RaftSecurity {
         InternalConfiguratorRegistry.setConfigurators(List.of(new InternalConfigurator() {
             @Override
             public void configureChannelBuilder(ManagedChannelBuilder<?> channel) {
-                channel.intercept(new ShowSecret());
+                channel.intercept(new ShowSecret(), new DurableVotes.BeforeRequest());
             }
         }));
     }
 
     private RaftSecurity() {}
 
-    static Parameters parameters(Quorum quorum, NodeTrust trust) {
+    static Parameters parameters(Quorum quorum, NodeTrust trust, ServerInterceptor votes) {
         var parameters = new Parameters();
         trust.tls().ifPresent(bundle -> GrpcConfigKeys.TLS.setConf(parameters, tls(bundle, trust.isMutual())));
         trust.secret()
                 .ifPresent(
                         secret -> quorum.peers().forEach(peer -> SECRETS_BY_ADDRESS.put(peer.raftAddress(), secret)));
         // With mutual TLS the handshake already keeps strangers out.
-        if (trust.checksPeers() && !trust.isMutual()) {
-            GrpcConfigKeys.Server.setServicesCustomizer(
-                    parameters, (server, services) -> server.intercept(new DemandSecret(trust)));
-        }
+        boolean demandsSecret = trust.checksPeers() && !trust.isMutual();
+        GrpcConfigKeys.Server.setServicesCustomizer(parameters, (server, services) -> {
+            server.intercept(votes);
+            return demandsSecret ? server.intercept(new DemandSecret(trust)) : server;
+        });
         return parameters;
     }
 

@@ -49,7 +49,8 @@ public final class RatisLog implements MetadataLog, AutoCloseable {
     private static final RaftGroupId GROUP =
             RaftGroupId.valueOf(UUID.nameUUIDFromBytes("baton-controllers".getBytes(UTF_8)));
 
-    private record Running(RaftServer server, DivisionInfo info, MetadataMachine machine, NodeFeed feed) {}
+    private record Running(
+            RaftServer server, DivisionInfo info, MetadataMachine machine, NodeFeed feed, AppliedMark mark) {}
 
     private final Quorum quorum;
     private final InetAddress listenAddress;
@@ -82,29 +83,32 @@ public final class RatisLog implements MetadataLog, AutoCloseable {
         if (closed) {
             return;
         }
-        Path votes = folder.raftFolder().resolve(GROUP.getUuid() + "/current/raft-meta");
+        Path logFolder = folder.raftFolder().resolve(GROUP.getUuid() + "/current");
+        Path votes = logFolder.resolve("raft-meta");
         if (folder.snapshotIndex().isPresent() && !Files.exists(votes)) {
             throw DataFolder.damaged(votes + " is missing.");
         }
         // Ratis would otherwise end the process itself when its port is taken.
         ExitUtils.disableSystemExit();
         var feed = new NodeFeed(scheduler, listener, this::member);
-        var machine = new MetadataMachine(new Snapshots(folder), feed, () -> submitter.execute(this::close));
+        var mark = new AppliedMark(folder, logFolder);
+        var machine = new MetadataMachine(new Snapshots(folder), mark, feed, () -> submitter.execute(this::close));
         RaftServer server = RaftServer.newBuilder()
                 .setServerId(peerId(quorum.ownId()))
                 .setGroup(group())
                 .setOption(RaftStorage.StartupOption.RECOVER)
                 .setProperties(RatisTuning.of(quorum, listenAddress, folder.raftFolder()))
-                .setParameters(RaftSecurity.parameters(quorum, trust))
+                .setParameters(RaftSecurity.parameters(quorum, trust, DurableVotes.keepIn(logFolder, quorum)))
                 .setStateMachine(machine)
                 .build();
         try {
             server.start();
         } catch (IOException | RuntimeException failure) {
             server.close();
+            mark.close();
             throw failure instanceof ExitUtils.ExitException ? cannotListen() : new CompletionException(failure);
         }
-        running = new Running(server, server.getDivision(GROUP).getInfo(), machine, feed);
+        running = new Running(server, server.getDivision(GROUP).getInfo(), machine, feed, mark);
         feed.start();
     }
 
@@ -132,6 +136,7 @@ public final class RatisLog implements MetadataLog, AutoCloseable {
             } catch (IOException failure) {
                 LOG.warn("The Raft member did not close cleanly", failure);
             }
+            member.mark().close();
         }
     }
 

@@ -22,7 +22,7 @@ final class RatisTuning {
     static final int RECORDS_PER_SNAPSHOT = 1_000;
 
     /** Holds a delta that changes every partition of the largest cluster. */
-    private static final long MAX_RECORD_BYTES = 16 << 20;
+    static final long MAX_RECORD_BYTES = 16 << 20;
 
     private static final TimeDuration NEVER = TimeDuration.valueOf(3_650, TimeUnit.DAYS);
 

@@ -1,5 +1,5 @@
 /**
- * Owns the Raft member behind the metadata log: its Ratis server, snapshots, start, stop and health.
+ * Owns the Raft member behind the metadata log: its Ratis server, snapshots, recovery, start, stop and health.
  * Calls commit, folder and roster.
  */
 @NullMarked

@@ -58,6 +58,11 @@ final class RaftMember implements LogListener, Scheduler, AutoCloseable {
         return outcome.orTimeout(60, TimeUnit.SECONDS);
     }
 
+    boolean hasMarkedAllItApplied() {
+        long applied = log.member().orElseThrow().getLastAppliedIndex();
+        return folder.readAppliedIndex().filter(index -> index >= applied).isPresent();
+    }
+
     Outcome confirm() {
         var outcome = new CompletableFuture<Outcome>();
         execute(() -> log.confirm(outcome::complete));

@@ -115,6 +115,7 @@ class RatisLogTest {
     void memberThatCrashedReplaysItsLogBeforeItIsActive() throws IOException {
         RaftMember first = startQuorumOf(1);
         LongStream.rangeClosed(1, 50).forEach(version -> commit(brokerAt(version)));
+        SOON.until(first::hasMarkedAllItApplied);
         Path folder = root.resolve("controller-1");
         FileSystemUtils.copyRecursively(folder, root.resolve("at-the-crash"));
         first.close();

@@ -130,11 +130,27 @@ final class BatchScanner implements Closeable {
         }
     }
 
-    /** A record's value may itself be a batch. The end of its record comes after it, and not the log's next batch. */
+    /**
+     * Whether what follows bears out the batch's offset, which no checksum covers. It also tells a batch of the log from
+     * one inside a record's value. The next batch's offset may be the one that rotted, so the one after it may speak too.
+     */
     private boolean isFollowed(int at, BatchHeader header) throws IOException {
         int after = at + header.sizeBytes();
-        ByteBuffer next = bytesAt(after, Long.BYTES);
-        return after == limit || (next.remaining() == Long.BYTES && next.getLong(0) == header.endOffset());
+        if (beginsAt(after, header.endOffset())) {
+            return true;
+        }
+        BatchHeader next = headerAt(after);
+        return next != null
+                && (endOffset != Long.MAX_VALUE || after + next.sizeBytes() != limit)
+                && beginsAt(after + next.sizeBytes(), header.endOffset() + next.recordCount());
+    }
+
+    private boolean beginsAt(int at, long expectedOffset) throws IOException {
+        if (at == limit) {
+            return expectedOffset == endOffset || endOffset == Long.MAX_VALUE;
+        }
+        ByteBuffer bytes = bytesAt(at, Long.BYTES);
+        return bytes.remaining() == Long.BYTES && bytes.getLong(0) == expectedOffset;
     }
 
     private @Nullable BatchHeader headerAt(int at) throws IOException {

@@ -68,6 +68,24 @@ class MenderTest {
     }
 
     @Test
+    void soundBatchBetweenRotAndARottenOffsetIsStillServed() {
+        write(0, 10, 3);
+        rot(3, 4);
+        node.disk.flipBit(file(0, "log"), 5 * BATCH_BYTES + 2, 0);
+
+        assertThat(node.readableOffsets()).containsExactly(0L, 1L, 2L, 4L, 6L, 7L, 8L, 9L);
+    }
+
+    @Test
+    void lastBatchIsNotServedUnderARottenOffsetThatFallsIntoEarlierDamage() {
+        write(0, 10, 3);
+        rot(6, 9);
+        node.disk.flipBit(file(0, "log"), 9 * BATCH_BYTES + 7, 0);
+
+        assertThat(Damage.in(node.read(8))).contains(new Damage(6, 10));
+    }
+
+    @Test
     void batchOfAnotherEpochIsRefused() {
         write(0, 10, 3);
         node.disk.flipBit(file(0, "log"), 5 * BATCH_BYTES + 100, 0);

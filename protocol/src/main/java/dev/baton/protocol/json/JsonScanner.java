@@ -20,6 +20,8 @@ import tools.jackson.core.util.JsonRecyclerPools;
 final class JsonScanner {
     static final int MAX_DEPTH = 500;
 
+    private static final long HIGH_BITS = 0x8080808080808080L;
+
     /** Depth is counted from the value, not the body, so that what was taken in one body form is taken in all. */
     private static final StreamReadConstraints UNLIMITED = StreamReadConstraints.builder()
             .maxNestingDepth(Integer.MAX_VALUE)
@@ -46,6 +48,12 @@ final class JsonScanner {
     /** How many bytes at the start are UTF-8. Jackson alone lets overlong forms and surrogates pass. */
     int utf8Length(ByteBuffer bytes) {
         ByteBuffer rest = bytes.duplicate();
+        // The decoder copies what it checks, which was a third of the gateway's work. ASCII needs no decoding.
+        int at = rest.position();
+        while (at <= rest.limit() - Long.BYTES && (rest.getLong(at) & HIGH_BITS) == 0) {
+            at += Long.BYTES;
+        }
+        rest.position(at);
         CoderResult result;
         utf8.reset();
         do {

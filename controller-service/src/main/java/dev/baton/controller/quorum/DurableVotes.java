@@ -6,7 +6,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.Map;
-import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.ratis.proto.RaftProtos.RequestVoteReplyProto;
 import org.apache.ratis.proto.RaftProtos.RequestVoteRequestProto;
@@ -59,8 +59,9 @@ final class DurableVotes {
                     if (message instanceof RequestVoteRequestProto request) {
                         String fromId =
                                 request.getServerRequest().getRequestorId().toStringUtf8();
-                        var route = new Route(fromId, next.authority());
-                        sync(Objects.requireNonNull(FOLDERS.get(route), route::toString));
+                        // The hook also sees channels that belong to no member.
+                        Optional.ofNullable(FOLDERS.get(new Route(fromId, next.authority())))
+                                .ifPresent(DurableVotes::sync);
                     }
                     super.sendMessage(message);
                 }

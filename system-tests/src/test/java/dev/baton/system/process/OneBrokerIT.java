@@ -3,7 +3,9 @@ package dev.baton.system.process;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.baton.cli.http.Connection;
 import dev.baton.cli.traffic.Entry;
+import dev.baton.cli.traffic.TopicClient;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -43,6 +45,37 @@ class OneBrokerIT {
 
         assertThat(create.exitCode()).isEqualTo(1);
         assertThat(create.err()).contains("422 not_enough_brokers");
+    }
+
+    @Test
+    void aTrimHidesEarlierRecordsAndShowsAmongTheEvents() {
+        TopicClient orders = cluster.createTopic("orders", 1, 1);
+        orders.write(0, 1);
+        Entry kept = orders.write(0, 2);
+        String records = "/v1/topics/orders/partitions/0/records";
+
+        try (var gateway = new Connection(cluster.url("gateway-1"))) {
+            assertThat(gateway.delete(records + "?before=3").problem()).endsWith("(416 offset_out_of_range)");
+            assertThat(gateway.delete(records + "?before=1")
+                            .orFail()
+                            .json()
+                            .path("start_offset")
+                            .asLong())
+                    .isEqualTo(1);
+            assertThat(gateway.get(records + "?from=0").problem()).endsWith("(410 offset_expired)");
+            assertThat(gateway.get(records)
+                            .orFail()
+                            .json()
+                            .at("/records/0/offset")
+                            .asLong())
+                    .isEqualTo(kept.offset());
+            assertThat(gateway.get("/v1/cluster/events")
+                            .orFail()
+                            .json()
+                            .path("events")
+                            .findValuesAsString("type"))
+                    .contains("broker_registered", "partition_trimmed");
+        }
     }
 
     @Test

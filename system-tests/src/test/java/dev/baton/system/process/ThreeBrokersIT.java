@@ -12,6 +12,7 @@ import java.util.Optional;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import tools.jackson.databind.JsonNode;
 
 class ThreeBrokersIT {
     @RegisterExtension
@@ -25,6 +26,25 @@ class ThreeBrokersIT {
         assertThat(orders.partitions())
                 .extracting(PartitionState::leader)
                 .containsExactly(Optional.of(1), Optional.of(2));
+    }
+
+    @Test
+    void theLargestRequestsFitTheHeapsOnTheirWayToEveryReplicaAndBack() {
+        String value = "x".repeat(1_040_000);
+        String body = ("{\"value\": \"" + value + "\"}\n").repeat(16);
+
+        for (int request = 0; request < 4; request++) {
+            cluster.post("gateway-1", "/v1/topics/orders/partitions/0/records", body)
+                    .orFail();
+        }
+
+        JsonNode page = cluster.get("gateway-1", "/v1/topics/orders/partitions/0/records?from=-1")
+                .orFail()
+                .json();
+        assertThat(page.at("/records/0/offset").asLong()).isEqualTo(63);
+        assertThat(page.at("/records/0/value").asString().equals(value)).isTrue();
+        orders.awaitSettled();
+        assertThat(orders.replicasAreIdentical()).isTrue();
     }
 
     @Test

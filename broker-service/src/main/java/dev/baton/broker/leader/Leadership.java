@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.baton.broker.log.Damage;
 import dev.baton.broker.log.PartitionLog;
 import dev.baton.protocol.batch.RecordBatch;
+import dev.baton.protocol.error.ErrorCode;
 import dev.baton.protocol.message.ControllerCall.IsrProposal;
 import dev.baton.protocol.metadata.Broker;
 import dev.baton.protocol.metadata.LogEnd;
@@ -117,9 +118,16 @@ public final class Leadership {
         return (int) Math.max(known, topic.minIsr());
     }
 
-    /** Takes word that everything below the offset was committed, perhaps by a former leader. */
+    /** Takes word that everything below the offset was committed, perhaps by a former leader, or throws {@code not_leader}. */
     public void learnCommitted(long offset) {
-        raiseHighWatermark(Math.min(offset, log.durableOffset()));
+        long committed = Math.min(offset, log.durableOffset());
+        raiseHighWatermark(committed);
+        if (log.highWatermark() < committed) {
+            // The log failed an instant ago. A read from it now would miss what its gateway acknowledged.
+            throw ErrorCode.NOT_LEADER
+                    .because("The leader's log has failed. Try again.")
+                    .exception();
+        }
     }
 
     /** Takes a later version of the metadata, in which this broker still leads in this epoch. */
@@ -136,7 +144,7 @@ public final class Leadership {
                 .forEach(id -> followers.computeIfAbsent(id, any -> new Progress()));
         if (row.trimmedBefore() > log.startOffset()) {
             // A new leader's watermark may lag, and the start never passes it.
-            learnCommitted(row.trimmedBefore());
+            raiseHighWatermark(Math.min(row.trimmedBefore(), log.durableOffset()));
             log.advanceStart(row.trimmedBefore());
             listener.moved(this);
         }

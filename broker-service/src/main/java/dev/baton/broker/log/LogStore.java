@@ -28,7 +28,7 @@ public final class LogStore {
         /** The log's durable offset rose. */
         void durable(PartitionId partition);
 
-        /** The log could not be created, or is dead until a restart and has cut back to its last successful fsync. */
+        /** The log could not be created, or is dead until a restart and cuts back to its last successful fsync. */
         void failed(PartitionId partition, String reason);
     }
 

@@ -251,22 +251,20 @@ final class LogWriter {
         stopped = true;
         String reason = what + ": " + cause;
         LOG.error("Log {} is offline until the broker restarts, since {}", id, reason);
+        // Not after the cut: a disk that fails may also hang, and a replica that seems to be in service may be elected.
+        volume.scheduler().execute(() -> volume.listener().failed(id, reason));
         queue.add(finished -> {
             boolean appended = files.active() != null;
             files.close();
             SegmentSummary last = synced;
-            Runnable report = () -> {
-                finished.run();
-                volume.listener().failed(id, reason);
-            };
             Volume.Action cut = () -> {
                 if (appended) {
                     folder.abandonAfter(last);
                 }
             };
-            volume.write(cut, report, failure -> {
+            volume.write(cut, finished, failure -> {
                 LOG.error("Log {} could not be cut back to offset {}", id, last.endOffset(), failure);
-                report.run();
+                finished.run();
             });
         });
     }

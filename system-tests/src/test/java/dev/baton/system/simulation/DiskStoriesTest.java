@@ -150,6 +150,21 @@ class DiskStoriesTest extends Story {
     }
 
     @Test
+    void aFollowerWhoseWriteFailsWhileItsDiskHangsIsNotElected() {
+        startWithReplicas(3);
+        produce("first");
+        cluster.runFor(2_000);
+        broker(2).disk.hangAllSyncs();
+        broker(2).disk.limitCapacity(0);
+        var write = cluster.send(ORDERS, 0, "second");
+
+        cluster.runFor(900);
+
+        assertThat(row().failed()).containsExactly(2);
+        assertThat(cluster.await(write)).isInstanceOf(WriteOutcome.Written.class);
+    }
+
+    @Test
     void history20TopicIsDeletedAndCreatedAgainWhileABrokerIsDown() {
         startWithReplicas(3);
         produce("old");

@@ -89,7 +89,14 @@ final class Rot {
     }
 
     private boolean keeps(BrokerHost broker, Stored wanted) {
-        return wanted.batch().endOffset() <= checkpointedEnd(broker, wanted.partition()) && holds(broker, wanted);
+        // A repaired copy may be in the page cache alone, if its fsync failed or is still to come.
+        boolean struck = flipped.stream()
+                .anyMatch(earlier -> earlier.broker().equals(broker)
+                        && earlier.partition().equals(wanted.partition())
+                        && earlier.batch().baseOffset() == wanted.batch().baseOffset());
+        return !struck
+                && wanted.batch().endOffset() <= checkpointedEnd(broker, wanted.partition())
+                && holds(broker, wanted);
     }
 
     private boolean holds(BrokerHost broker, Stored wanted) {

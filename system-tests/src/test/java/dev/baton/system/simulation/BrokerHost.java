@@ -110,7 +110,7 @@ final class BrokerHost extends Host {
     void flipBit(String path, int position) {
         fault("has a bit flipped in " + path + " at byte " + position);
         disk.flipBit(path, position, world.random.nextInt(Byte.SIZE));
-        // Without its checkpoint, recovery keeps a torn batch as damage to be repaired instead of cutting the log there.
+        // Without its checkpoint, recovery keeps a torn batch as damage to be repaired.
         mayBeRotten |= path.endsWith(".log") || path.endsWith("/checkpoint");
     }
 

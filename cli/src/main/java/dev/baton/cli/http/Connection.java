@@ -21,8 +21,8 @@ import org.apache.hc.core5.http.HttpException;
 import org.apache.hc.core5.http.config.Http1Config;
 import org.apache.hc.core5.http.impl.io.DefaultBHttpClientConnection;
 import org.apache.hc.core5.http.impl.io.HttpRequestExecutor;
+import org.apache.hc.core5.http.io.entity.ByteArrayEntity;
 import org.apache.hc.core5.http.io.entity.EntityUtils;
-import org.apache.hc.core5.http.io.entity.StringEntity;
 import org.apache.hc.core5.http.message.BasicClassicHttpRequest;
 import org.apache.hc.core5.http.protocol.HttpCoreContext;
 import org.apache.hc.core5.io.CloseMode;
@@ -74,21 +74,40 @@ public final class Connection implements AutoCloseable {
         return exchange("POST", path, JSON, json);
     }
 
+    /** Posts JSON that the gateway writes only once, however often it gets this key. */
+    public Reply postOnce(String path, byte[] json, String idempotencyKey) {
+        ClassicHttpRequest request = request("POST", path, JSON, json);
+        request.addHeader("Idempotency-Key", idempotencyKey);
+        return exchange(request, path);
+    }
+
+    public Reply patch(String path, String json) {
+        return exchange("PATCH", path, JSON, json);
+    }
+
     public Reply delete(String path) {
         return exchange("DELETE", path, JSON, null);
     }
 
     private Reply exchange(String method, String path, String accept, @Nullable String json) {
+        return exchange(request(method, path, accept, json == null ? null : json.getBytes(UTF_8)), path);
+    }
+
+    private ClassicHttpRequest request(String method, String path, String accept, byte @Nullable [] json) {
         ClassicHttpRequest request = new BasicClassicHttpRequest(method, null, url.getRawPath() + path);
         request.addHeader("Host", url.getRawAuthority());
         request.addHeader("Accept", accept);
         credentials.authorization().ifPresent(value -> request.addHeader("Authorization", value));
         if (json != null) {
-            HttpEntity body = new StringEntity(json, ContentType.APPLICATION_JSON);
+            HttpEntity body = new ByteArrayEntity(json, ContentType.APPLICATION_JSON);
             request.addHeader("Content-Type", JSON);
             request.addHeader("Content-Length", body.getContentLength());
             request.setEntity(body);
         }
+        return request;
+    }
+
+    private Reply exchange(ClassicHttpRequest request, String path) {
         try {
             return send(request);
         } catch (ConnectException refused) {
@@ -105,7 +124,7 @@ public final class Connection implements AutoCloseable {
             throw failure;
         } catch (IOException | HttpException broken) {
             close();
-            throw Failure.unreachable("No answer from %s to %s %s: %s".formatted(url, method, path, broken));
+            throw Failure.unreachable("No answer from %s to %s %s: %s".formatted(url, request.getMethod(), path, broken));
         }
     }
 

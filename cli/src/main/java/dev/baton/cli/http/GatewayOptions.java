@@ -1,8 +1,11 @@
 package dev.baton.cli.http;
 
 import dev.baton.cli.exit.Failure;
+import dev.baton.cli.output.Output;
 import java.net.URI;
 import java.net.URISyntaxException;
+import java.util.function.Function;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The options of every command that calls a gateway. */
@@ -13,11 +16,22 @@ public final class GatewayOptions {
     @Option(names = "--url", paramLabel = "URL", description = "A gateway. Default: BATON_URL, or " + LOCAL)
     String url = System.getenv().getOrDefault("BATON_URL", LOCAL);
 
-    @Option(names = "--json", description = "Prints the gateway's JSON.")
-    boolean json;
+    @Mixin
+    Output output = new Output();
+
+    public Output output() {
+        return output;
+    }
 
     public boolean json() {
-        return json;
+        return output.json();
+    }
+
+    /** Makes one call, which must succeed. */
+    public Reply call(Function<Connection, Reply> request) {
+        try (Connection connection = connect()) {
+            return request.apply(connection).orFail();
+        }
     }
 
     public Connection connect() {

@@ -1,6 +1,6 @@
 /**
  * Owns the HTTP connection to a node, which never repeats a request.
- * May call exit.
+ * Calls output and exit.
  */
 @NullMarked
 package dev.baton.cli.http;

@@ -67,9 +67,7 @@ final class HeaderParser {
     }
 
     private void add(List<Header> headers, String key, JsonSlice value, Encoding encoding) {
-        if (headers.size() == MAX_HEADERS) {
-            throw UserText.invalid("A record may have " + MAX_HEADERS + " headers. Move the rest into its value.");
-        }
+        checkCount(headers.size() + 1);
         if (!value.isNull() && !value.isString()) {
             throw value.isNot("The header " + UserText.quote(key), "a string");
         }
@@ -78,11 +76,21 @@ final class HeaderParser {
         headers.add(new Header(keys.computeIfAbsent(key, this::checkKey), bytes == null ? null : copy(bytes)));
     }
 
-    private String checkKey(String key) {
+    static void checkCount(int headers) {
+        if (headers > MAX_HEADERS) {
+            throw UserText.invalid("A record may have " + MAX_HEADERS + " headers. Move the rest into its value.");
+        }
+    }
+
+    static void checkNotReserved(String key) {
         if (key.startsWith(Header.RESERVED_PREFIX)) {
             throw UserText.invalid("The header " + UserText.quote(key) + " starts with '" + Header.RESERVED_PREFIX
                     + "', which is reserved. Give it another name.");
         }
+    }
+
+    private String checkKey(String key) {
+        checkNotReserved(key);
         heap.add(KEY_HEAP_BYTES + 2L * key.length());
         JsonSlice.utf8Of("A header's key", key);
         return key;

@@ -38,10 +38,7 @@ public final class JsonInput {
      * @throws ProblemException with the line and column, if the body is not JSON in UTF-8
      */
     public static <T> T read(ByteBuffer body, Function<JsonInput, T> reader) {
-        int mark = BYTE_ORDER_MARK.remaining();
-        int skipped =
-                body.remaining() >= mark && body.slice(body.position(), mark).equals(BYTE_ORDER_MARK) ? mark : 0;
-        var input = new JsonInput(body.slice(body.position() + skipped, body.remaining() - skipped));
+        var input = new JsonInput(withoutByteOrderMark(body));
         try (JsonParser parser = input.parser) {
             input.checkUtf8();
             parser.nextToken();
@@ -139,13 +136,26 @@ public final class JsonInput {
                 .with("column", column);
     }
 
-    private void checkUtf8() {
+    /** A view of the rest of the body, from position zero. */
+    static ByteBuffer withoutByteOrderMark(ByteBuffer body) {
+        int mark = BYTE_ORDER_MARK.remaining();
+        int skipped =
+                body.remaining() >= mark && body.slice(body.position(), mark).equals(BYTE_ORDER_MARK) ? mark : 0;
+        return body.slice(body.position() + skipped, body.remaining() - skipped);
+    }
+
+    /** Refuses a body whose first bytes show that it is not the text that its sender takes it for. */
+    static void refuseForeignText(ByteBuffer body) {
         if (body.limit() >= 2 && body.getShort(0) == GZIP_MAGIC) {
             throw UserText.invalid("The body is compressed. Send it with the header Content-Encoding: gzip.");
         }
         if (body.limit() >= 2 && (body.get(0) == 0 || body.get(1) == 0 || isUtf16Mark(body.getChar(0)))) {
             throw UserText.invalid("The body looks like UTF-16 or UTF-32. Send it as UTF-8.");
         }
+    }
+
+    private void checkUtf8() {
+        refuseForeignText(body);
         int valid = scanner.utf8Length(body);
         if (valid < body.limit()) {
             Problem problem = ErrorCode.INVALID_REQUEST.because(

@@ -14,11 +14,11 @@ public final class RecordParser {
     public static final int MAX_RECORDS = 100_000;
 
     /** A record's objects from here to its outcome, and its framing in a batch. */
-    private static final int RECORD_HEAP_BYTES = 288;
+    static final int RECORD_HEAP_BYTES = 288;
 
     private static final String EXAMPLE = "{\"key\": \"user-7\", \"value\": {\"total\": 12.5}}";
-    /** The fields of a page, so that what a read returned can be posted as it is. */
-    private static final List<String> LIST_FIELDS = List.of("records", "next_offset", "end_offset");
+    /** The fields of a page or a poll, so that what a read returned can be posted as it is. */
+    private static final List<String> LIST_FIELDS = List.of("records", "next_offset", "end_offset", "cursor", "member", "assigned", "receipt", "lost", "errors");
 
     private static final List<String> TOP_FIELDS =
             Stream.concat(RecordFields.NAMES.stream(), Stream.of("records")).toList();
@@ -109,13 +109,17 @@ public final class RecordParser {
         }
     }
 
-    private void add(RecordFields record) {
-        if (records.size() == MAX_RECORDS) {
+    static void checkRoomAfter(int records) {
+        if (records == MAX_RECORDS) {
             throw ErrorCode.TOO_LARGE
                     .because("A request may hold " + MAX_RECORDS + " records. Split this one into several.")
                     .with("limit", MAX_RECORDS)
                     .exception();
         }
+    }
+
+    private void add(RecordFields record) {
+        checkRoomAfter(records.size());
         heap.add(RECORD_HEAP_BYTES);
         records.add(record.toRecord(nowMillis));
     }

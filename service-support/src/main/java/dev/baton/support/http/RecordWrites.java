@@ -1,5 +1,8 @@
 package dev.baton.support.http;
 
+import java.util.function.LongConsumer;
+import java.util.function.Function;
+import java.nio.ByteBuffer;
 import dev.baton.protocol.error.ErrorCode;
 import dev.baton.protocol.error.Problem;
 import dev.baton.protocol.json.JsonOutput;
@@ -20,18 +23,29 @@ final class RecordWrites {
 
     private RecordWrites() {}
 
-    /** Serves a request whose path names the topic, and perhaps the partition of all its records. */
+    /** Reads the records of one kind of body. */
+    @FunctionalInterface
+    interface Format {
+        /** Tells {@code reserveBytes} the growing total of heap that it needs beside the body and one copy of it. */
+        List<WriteRequest.Entry> parse(ByteBuffer body, LongConsumer reserveBytes);
+    }
+
+    /** Serves a request of JSON records whose path names the topic, and perhaps the partition of them all. */
     static void serve(Exchange exchange, RecordApi api, String topic, @Nullable Integer partition) {
-        if (exchange.hasHeader("Idempotency-Key")) {
+        serve(exchange, api, topic, RecordWrites::reply, (body, reserveBytes) -> entries(RecordParser.parse(body, System.currentTimeMillis(), reserveBytes), partition));
+    }
+
+    static void serve(
+            Exchange exchange, RecordApi api, String topic, Function<List<WriteOutcome>, Reply> render, Format format) {
+        if (!exchange.headers("Idempotency-Key").isEmpty()) {
             throw UserText.invalid("Idempotency-Key is not supported yet, so a repeat would be written again."
                     + " Send the request without it.");
         }
         exchange.readBody(MAX_BODY_BYTES, body -> {
             long bodyAndBatchBytes = (long) body.capacity() + body.remaining();
-            List<PostedRecord> records = RecordParser.parse(
-                    body, System.currentTimeMillis(), bytes -> exchange.memory().reserve(bodyAndBatchBytes + bytes));
-            var request = new WriteRequest(topic, entries(records, partition), exchange.timeoutMillis());
-            exchange.<List<WriteOutcome>>ask(then -> api.write(request, then), RecordWrites::reply);
+            List<WriteRequest.Entry> records = format.parse(body, bytes -> exchange.memory().reserve(bodyAndBatchBytes + bytes));
+            var request = new WriteRequest(topic, records, exchange.timeoutMillis());
+            exchange.ask(then -> api.write(request, then), render);
         });
     }
 
@@ -51,7 +65,7 @@ final class RecordWrites {
         return entries;
     }
 
-    private static Reply reply(List<WriteOutcome> outcomes) {
+    static Reply reply(List<WriteOutcome> outcomes) {
         List<WriteOutcome.Unknown> unknown = only(WriteOutcome.Unknown.class, outcomes);
         List<WriteOutcome.NotWritten> refused = only(WriteOutcome.NotWritten.class, outcomes);
         if (!unknown.isEmpty()) {

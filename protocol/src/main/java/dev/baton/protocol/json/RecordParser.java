@@ -18,7 +18,8 @@ public final class RecordParser {
 
     private static final String EXAMPLE = "{\"key\": \"user-7\", \"value\": {\"total\": 12.5}}";
     /** The fields of a page or a poll, so that what a read returned can be posted as it is. */
-    private static final List<String> LIST_FIELDS = List.of("records", "next_offset", "end_offset", "cursor", "member", "assigned", "receipt", "lost", "errors");
+    private static final List<String> LIST_FIELDS = List.of(
+            "records", "next_offset", "end_offset", "cursor", "member", "assigned", "receipt", "lost", "errors");
 
     private static final List<String> TOP_FIELDS =
             Stream.concat(RecordFields.NAMES.stream(), Stream.of("records")).toList();

@@ -10,6 +10,8 @@ import dev.baton.support.access.Caller;
 import jakarta.servlet.http.HttpServletRequest;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
@@ -92,8 +94,8 @@ public final class Exchange {
         return new Accept(request);
     }
 
-    boolean hasHeader(String name) {
-        return request.getHeader(name) != null;
+    List<String> headers(String name) {
+        return Collections.list(request.getHeaders(name));
     }
 
     RequestMemory memory() {

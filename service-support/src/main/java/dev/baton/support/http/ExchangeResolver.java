@@ -40,6 +40,7 @@ final class ExchangeResolver implements HandlerMethodArgumentResolver {
         }
         Takes takes = parameter.getParameterAnnotation(Takes.class);
         List<String> names = takes == null ? List.of() : List.of(takes.value());
-        return new Exchange(request, Parameters.parse(request.getQueryString(), names), environment);
+        List<String> repeated = takes == null ? List.of() : List.of(takes.repeated());
+        return new Exchange(request, Parameters.parse(request.getQueryString(), names, repeated), environment);
     }
 }

@@ -1,5 +1,6 @@
 package dev.baton.support.http;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -8,6 +9,7 @@ import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.net.URLDecoder;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -26,9 +28,11 @@ final class Parameters {
     private static final Map<String, Long> UNIT_MILLIS = Map.of("ms", 1L, "s", 1_000L, "m", 60_000L, "h", 3_600_000L);
 
     private final Map<String, String> values;
+    private final Map<String, List<String>> escaped;
     private final long timeoutMillis;
 
-    private Parameters(Map<String, String> values) {
+    private Parameters(Map<String, String> values, Map<String, List<String>> escaped) {
+        this.escaped = escaped;
         this.values = values;
         this.timeoutMillis = millis(TIMEOUT, DEFAULT_TIMEOUT, MAX_TIMEOUT);
         if (timeoutMillis == 0) {
@@ -36,7 +40,9 @@ final class Parameters {
         }
     }
 
-    static Parameters parse(@Nullable String query, List<String> names) {
+    static Parameters parse(@Nullable String query, List<String> single, List<String> repeated) {
+        List<String> names = Stream.concat(single.stream(), repeated.stream()).toList();
+        Map<String, List<String>> escaped = new HashMap<>();
         Map<String, String> values = new HashMap<>();
         for (String pair : query == null ? new String[0] : query.split("&", -1)) {
             if (pair.isEmpty()) {
@@ -50,11 +56,13 @@ final class Parameters {
                         name,
                         Stream.concat(names.stream(), Stream.of(TIMEOUT)).toList());
             }
-            if (values.put(name, parts.length == 2 ? decode(parts[1]) : "") != null) {
+            String value = parts.length == 2 ? parts[1] : "";
+            escaped.computeIfAbsent(name, any -> new ArrayList<>()).add(value);
+            if (values.put(name, decode(value)) != null && !repeated.contains(name)) {
                 throw UserText.invalid("The parameter '" + name + "' appears twice. Send it once.");
             }
         }
-        return new Parameters(values);
+        return new Parameters(values, escaped);
     }
 
     long timeoutMillis() {
@@ -63,6 +71,14 @@ final class Parameters {
 
     String text(String name, String fallback) {
         return values.getOrDefault(name, fallback);
+    }
+
+    /** Each value of a parameter that holds a user's own data. Here a plus is a space, as HTTP libraries write one. */
+    List<byte[]> bytes(String name) {
+        return escaped.getOrDefault(name, List.of()).stream()
+                .map(value -> URLDecoder.decode(new String(value.getBytes(UTF_8), ISO_8859_1), ISO_8859_1)
+                        .getBytes(ISO_8859_1))
+                .toList();
     }
 
     int count(String name, int fallback, int max) {
@@ -102,7 +118,7 @@ final class Parameters {
         return choices.get(labels.indexOf(text));
     }
 
-    /** A plus stays a plus: people type time zones as they are, and no parameter holds a space. */
+    /** A plus stays a plus: people type time zones as they are, and only {@link #bytes} may hold a space. */
     private static String decode(String part) {
         try {
             return URLDecoder.decode(part.replace("+", "%2B"), UTF_8);

@@ -30,7 +30,8 @@ final class RawWrites {
         boolean split = splits(query);
         // The contract's own spelling, "?key=&partition=", names neither.
         String named = query.text("partition", "");
-        Integer partition = named.isEmpty() ? null : (int) UserText.wholeNumber("partition", named, 0, Integer.MAX_VALUE);
+        Integer partition =
+                named.isEmpty() ? null : (int) UserText.wholeNumber("partition", named, 0, Integer.MAX_VALUE);
         ByteBuffer key = query.bytes("key").stream()
                 .filter(bytes -> bytes.length > 0)
                 .map(ByteBuffer::wrap)
@@ -38,9 +39,13 @@ final class RawWrites {
                 .orElse(null);
         var raw = new RawBody(System.currentTimeMillis(), key, headers(query, contentType));
         RecordWrites.serve(exchange, api, topic, RecordWrites::reply, (body, reserveBytes) -> {
-            if (split && body.hasRemaining() && contentType.filter(RawWrites::isForm).isPresent() && !RawBody.hasLineBreak(body)) {
-                throw UserText.invalid("The body has a form's content type and no line break. curl -d strips line breaks:"
-                        + " use --data-binary. For a single line, end it with a line break or send another content type.");
+            if (split
+                    && body.hasRemaining()
+                    && contentType.filter(RawWrites::isForm).isPresent()
+                    && !RawBody.hasLineBreak(body)) {
+                throw UserText.invalid(
+                        "The body has a form's content type and no line break. curl -d strips line breaks:"
+                                + " use --data-binary. For a single line, end it with a line break or send another content type.");
             }
             List<RecordData> records = split ? raw.lines(body, reserveBytes) : List.of(raw.whole(body));
             return records.stream()
@@ -72,14 +77,16 @@ final class RawWrites {
     private static Header header(byte[] pair) {
         int colon = new String(pair, ISO_8859_1).indexOf(':');
         if (colon < 1) {
-            throw UserText.invalid("'header' must read name:value, not " + UserText.quote(new String(pair, UTF_8)) + ".");
+            throw UserText.invalid(
+                    "'header' must read name:value, not " + UserText.quote(new String(pair, UTF_8)) + ".");
         }
         int valueAt = colon + 1;
         while (valueAt < pair.length && pair[valueAt] == ' ') {
             valueAt++;
         }
         try {
-            String name = UTF_8.newDecoder().decode(ByteBuffer.wrap(pair, 0, colon)).toString();
+            String name =
+                    UTF_8.newDecoder().decode(ByteBuffer.wrap(pair, 0, colon)).toString();
             return new Header(name, Arrays.copyOfRange(pair, valueAt, pair.length));
         } catch (CharacterCodingException notUtf8) {
             throw UserText.invalid("The name in a 'header' must be UTF-8.");

@@ -1,8 +1,5 @@
 package dev.baton.support.http;
 
-import java.util.function.LongConsumer;
-import java.util.function.Function;
-import java.nio.ByteBuffer;
 import dev.baton.protocol.error.ErrorCode;
 import dev.baton.protocol.error.Problem;
 import dev.baton.protocol.json.JsonOutput;
@@ -12,8 +9,11 @@ import dev.baton.protocol.json.UserText;
 import dev.baton.support.records.RecordApi;
 import dev.baton.support.records.WriteOutcome;
 import dev.baton.support.records.WriteRequest;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Turns a POST into a write, and the outcomes of its records into a reply. */
@@ -32,7 +32,13 @@ final class RecordWrites {
 
     /** Serves a request of JSON records whose path names the topic, and perhaps the partition of them all. */
     static void serve(Exchange exchange, RecordApi api, String topic, @Nullable Integer partition) {
-        serve(exchange, api, topic, RecordWrites::reply, (body, reserveBytes) -> entries(RecordParser.parse(body, System.currentTimeMillis(), reserveBytes), partition));
+        serve(
+                exchange,
+                api,
+                topic,
+                RecordWrites::reply,
+                (body, reserveBytes) ->
+                        entries(RecordParser.parse(body, System.currentTimeMillis(), reserveBytes), partition));
     }
 
     static void serve(
@@ -43,7 +49,8 @@ final class RecordWrites {
         }
         exchange.readBody(MAX_BODY_BYTES, body -> {
             long bodyAndBatchBytes = (long) body.capacity() + body.remaining();
-            List<WriteRequest.Entry> records = format.parse(body, bytes -> exchange.memory().reserve(bodyAndBatchBytes + bytes));
+            List<WriteRequest.Entry> records =
+                    format.parse(body, bytes -> exchange.memory().reserve(bodyAndBatchBytes + bytes));
             var request = new WriteRequest(topic, records, exchange.timeoutMillis());
             exchange.ask(then -> api.write(request, then), render);
         });

@@ -10,4 +10,7 @@ import java.lang.annotation.Target;
 @Retention(RetentionPolicy.RUNTIME)
 public @interface Takes {
     String[] value();
+
+    /** Further parameters, each of which may appear several times. */
+    String[] repeated() default {};
 }

@@ -22,4 +22,15 @@ public class TopicRecordRoutes {
     void write(@PathVariable String topic, Exchange exchange) {
         RecordWrites.serve(exchange, api, Topic.checkName(topic), null);
     }
+
+    @Needs(Rule.WRITE_TOPIC)
+    @PostMapping("/v1/topics/{topic}/raw")
+    void writeRaw(
+            @PathVariable String topic,
+            @Takes(
+                            value = {"key", "partition", "split"},
+                            repeated = "header")
+                    Exchange exchange) {
+        RawWrites.serve(exchange, api, Topic.checkName(topic));
+    }
 }

@@ -14,15 +14,15 @@ import java.util.Map;
 import java.util.concurrent.TimeUnit;
 
 /** One run of the built {@code baton} command. */
-record Invocation(Process process, Path outFile, Path errFile) {
+public record Invocation(Process process, Path outFile, Path errFile) {
     static final Path CLUSTERS = Path.of(System.getProperty("baton.clusters"));
     private static final Duration LIMIT = Duration.ofMinutes(10);
 
-    static Invocation begin(List<String> words) {
+    public static Invocation begin(List<String> words) {
         return begin(words, Map.of());
     }
 
-    static Invocation begin(List<String> words, Map<String, String> variables) {
+    public static Invocation begin(List<String> words, Map<String, String> variables) {
         try {
             Path outputs = Files.createDirectories(CLUSTERS.resolve("commands"));
             Path out = Files.createTempFile(outputs, words.get(0) + "-", ".out");
@@ -42,7 +42,7 @@ record Invocation(Process process, Path outFile, Path errFile) {
     }
 
     /** Waits for the command to end. */
-    int exitCode() {
+    public int exitCode() {
         try {
             return process.onExit()
                     .orTimeout(LIMIT.toSeconds(), TimeUnit.SECONDS)
@@ -54,17 +54,17 @@ record Invocation(Process process, Path outFile, Path errFile) {
     }
 
     /** Waits for the command to succeed, and returns what it printed. */
-    String output() {
+    public String output() {
         int exitCode = exitCode();
         assertThat(exitCode).as("exit code, after%n%s%s", out(), err()).isZero();
         return out();
     }
 
-    String out() {
+    public String out() {
         return read(outFile);
     }
 
-    String err() {
+    public String err() {
         return read(errFile);
     }
 

@@ -16,7 +16,7 @@ public final class Load {
         this.traffic = traffic;
     }
 
-    static void unnoticed(RealCluster cluster, String topic, Consumer<Load> story) {
+    public static void unnoticed(RealCluster cluster, String topic, Consumer<Load> story) {
         unnoticed(new Traffic(cluster.url("gateway-1"), topic, WRITERS), story);
     }
 

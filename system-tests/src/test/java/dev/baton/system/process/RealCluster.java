@@ -1,5 +1,7 @@
 package dev.baton.system.process;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.baton.cli.cluster.Ports;
 import dev.baton.cli.exit.Cleanup;
 import dev.baton.cli.http.Connection;
@@ -14,7 +16,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.extension.AfterAllCallback;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeAllCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
@@ -27,30 +28,60 @@ import tools.jackson.databind.json.JsonMapper;
  * A cluster of real processes that a test class shares. Each test finds all nodes running and no topic. The folder,
  * with the nodes' logs, stays in {@code target/clusters} if a test fails.
  */
-final class RealCluster implements BeforeAllCallback, BeforeEachCallback, AfterEachCallback, AfterAllCallback {
+public final class RealCluster implements BeforeAllCallback, BeforeEachCallback, AfterEachCallback {
+    private static final RealCluster SHARED = new RealCluster(3, 1, 2);
+
     private final int brokers;
     private final int controllers;
+    private final int gateways;
     private final int port = Ports.freeBlock();
     private final List<TopicClient> clients = new ArrayList<>();
     private Path dir;
     private Cleanup shutdown;
     private boolean failed;
 
-    RealCluster(int brokers, int controllers) {
+    public RealCluster(int brokers, int controllers) {
+        this(brokers, controllers, 1);
+    }
+
+    public RealCluster(int brokers, int controllers, int gateways) {
         this.brokers = brokers;
         this.controllers = controllers;
+        this.gateways = gateways;
+    }
+
+    /** Three brokers, one controller and two gateways, for all the classes that are {@link OnSharedCluster}. */
+    public static RealCluster shared() {
+        return SHARED;
     }
 
     @Override
     public void beforeAll(ExtensionContext context) throws IOException {
-        String prefix = context.getRequiredTestClass().getSimpleName() + "-";
-        dir = Files.createTempDirectory(Files.createDirectories(Invocation.CLUSTERS), prefix);
-        shutdown = Cleanup.of(() -> begin("down").exitCode());
+        Class<?> tests = context.getRequiredTestClass();
+        assertThat(tests.isAnnotationPresent(OnSharedCluster.class))
+                .as("@OnSharedCluster on %s", tests)
+                .isEqualTo(this == SHARED);
+        if (dir == null) {
+            String prefix = this == SHARED ? "shared-" : tests.getSimpleName() + "-";
+            dir = Files.createTempDirectory(Files.createDirectories(Invocation.CLUSTERS), prefix);
+            shutdown = Cleanup.of(() -> begin("down").exitCode());
+            (this == SHARED ? context.getRoot() : context)
+                    .getStore(ExtensionContext.Namespace.GLOBAL)
+                    .put(this, (AutoCloseable) this::stop);
+        }
     }
 
     @Override
     public void beforeEach(ExtensionContext context) {
-        baton("up", "--detach", "--port=" + port, "--brokers=" + brokers, "--controllers=" + controllers);
+        if (!isWhole()) {
+            baton(
+                    "up",
+                    "--detach",
+                    "--port=" + port,
+                    "--brokers=" + brokers,
+                    "--controllers=" + controllers,
+                    "--gateways=" + gateways);
+        }
         for (JsonNode topic : get("gateway-1", "/v1/topics").orFail().json().get("topics")) {
             call(
                             "gateway-1",
@@ -70,8 +101,18 @@ final class RealCluster implements BeforeAllCallback, BeforeEachCallback, AfterE
         }
     }
 
-    @Override
-    public void afterAll(ExtensionContext context) throws IOException {
+    private boolean isWhole() {
+        return Files.exists(file())
+                && names().stream()
+                        .allMatch(name -> pid(name).flatMap(ProcessHandle::of).isPresent())
+                && get("gateway-1", "/v1/cluster")
+                        .json()
+                        .path("status")
+                        .asString()
+                        .equals("healthy");
+    }
+
+    private void stop() throws IOException {
         shutdown.close();
         if (!failed) {
             FileSystemUtils.deleteRecursively(dir);
@@ -79,68 +120,68 @@ final class RealCluster implements BeforeAllCallback, BeforeEachCallback, AfterE
     }
 
     /** Runs a launcher command on this cluster, which must succeed. */
-    String baton(String... words) {
+    public String baton(String... words) {
         return begin(words).output();
     }
 
-    Invocation begin(String... words) {
+    public Invocation begin(String... words) {
         return Invocation.begin(
                 Stream.concat(Stream.of(words), Stream.of("--dir=" + dir)).toList());
     }
 
-    void node(String action, String name) {
+    public void node(String action, String name) {
         baton("node", action, name);
     }
 
     /** Starts a broker, and waits until it is in sync and leads again. */
-    void rejoin(String broker, TopicClient topic) {
+    public void rejoin(String broker, TopicClient topic) {
         node("start", broker);
         topic.awaitSettled();
     }
 
-    TopicClient topic(String name) {
+    public TopicClient topic(String name) {
         TopicClient client = new TopicClient(url("gateway-1"), name);
         clients.add(client);
         return client;
     }
 
-    TopicClient createTopic(String name, int partitions, int replicationFactor) {
+    public TopicClient createTopic(String name, int partitions, int replicationFactor) {
         TopicClient topic = topic(name);
         topic.create(partitions, replicationFactor);
         return topic;
     }
 
-    Reply get(String node, String path) {
+    public Reply get(String node, String path) {
         return call(node, connection -> connection.get(path));
     }
 
-    Reply post(String node, String path, String json) {
+    public Reply post(String node, String path, String json) {
         return call(node, connection -> connection.post(path, json));
     }
 
-    Path file() {
+    public Path file() {
         return dir.resolve("cluster.json");
     }
 
-    List<String> names() {
+    public List<String> names() {
         return nodes().map(node -> node.get("name").asString()).toList();
     }
 
-    URI url(String name) {
+    public URI url(String name) {
         return URI.create(entry(name).get("url").asString());
     }
 
-    Optional<Long> pid(String name) {
+    public Optional<Long> pid(String name) {
         return Optional.of(entry(name).get("pid")).filter(JsonNode::isNumber).map(JsonNode::asLong);
     }
 
-    private Reply call(String node, Function<Connection, Reply> request) {
+    public Reply call(String node, Function<Connection, Reply> request) {
         try (Connection connection = new Connection(url(node))) {
             return request.apply(connection);
         }
     }
 
-    private JsonNode entry(String name) {
+    public JsonNode entry(String name) {
         return nodes().filter(node -> node.get("name").asString().equals(name))
                 .findFirst()
                 .orElseThrow();

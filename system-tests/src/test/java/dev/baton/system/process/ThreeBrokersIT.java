@@ -14,9 +14,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import tools.jackson.databind.JsonNode;
 
+@OnSharedCluster
 class ThreeBrokersIT {
     @RegisterExtension
-    static final RealCluster cluster = new RealCluster(3, 1);
+    static final RealCluster cluster = RealCluster.shared();
 
     private TopicClient orders;
 

@@ -1,0 +1,22 @@
+package dev.baton.protocol.metadata;
+
+import java.util.List;
+
+/**
+ * A partition's way from one list of replicas to another. It begins when the partition's replicas grow to hold both
+ * lists, and ends when they shrink to the second. A cancelled move has the same list twice.
+ */
+public record Move(List<Integer> from, List<Integer> to) {
+    /** The brokers that need a copy. */
+    public List<Integer> adding() {
+        return to.stream().filter(id -> !from.contains(id)).toList();
+    }
+
+    public List<Integer> removing() {
+        return from.stream().filter(id -> !to.contains(id)).toList();
+    }
+
+    public boolean isCancelled() {
+        return from.equals(to);
+    }
+}

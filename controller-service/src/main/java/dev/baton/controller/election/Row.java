@@ -138,7 +138,11 @@ final class Row {
                 doubts.isEmpty() ? Map.of() : new TreeMap<>(doubts),
                 inReplicaOrder(failed),
                 version,
-                trimmedBefore);
+                trimmedBefore,
+                before.move(),
+                before.evicted(),
+                before.freshFromEpoch(),
+                before.forced());
     }
 
     private List<Integer> inReplicaOrder(Set<Integer> brokers) {

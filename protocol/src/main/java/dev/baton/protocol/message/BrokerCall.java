@@ -102,6 +102,13 @@ public sealed interface BrokerCall<R> extends Call<R> {
             @Nullable Long endOffset,
             long sizeBytes) {}
 
+    /** Asks about these replicas, whatever their roles. Those that are not in service are left out. */
+    record DescribeReplicas(List<PartitionId> partitions) implements BrokerCall<ReplicaLogs> {}
+
+    record ReplicaLogs(List<ReplicaLog> logs) {}
+
+    record ReplicaLog(PartitionId partition, long startOffset, LogEnd end, long highWatermark, long sizeBytes) {}
+
     /** Has a replica hash the batches on its disk that hold these offsets. */
     record Digest(PartitionId partition, long fromOffset, long toOffset) implements BrokerCall<Digested> {}
 

@@ -5,6 +5,7 @@ import dev.baton.protocol.metadata.Event;
 import dev.baton.protocol.metadata.Id;
 import dev.baton.protocol.metadata.LogEnd;
 import dev.baton.protocol.metadata.Metadata;
+import dev.baton.protocol.metadata.Move;
 import dev.baton.protocol.metadata.PartitionId;
 import java.util.List;
 import java.util.Map;
@@ -115,6 +116,56 @@ public sealed interface ControllerCall<R> extends Call<R> {
      * @param isNew false if another request had made it
      */
     record Created(long version, Id topic, boolean isNew) {}
+
+    /**
+     * What is null or not named stays as it is.
+     *
+     * @param reset config keys that go back to their defaults
+     */
+    record AlterTopic(
+            Id topic,
+            @Nullable Integer partitions,
+            @Nullable Integer replicationFactor,
+            Map<String, Long> config,
+            List<String> reset)
+            implements ControllerCall<Committed> {}
+
+    /** Moves a partition to these brokers, in place of any move that it has. */
+    record MoveReplicas(PartitionId partition, List<Integer> replicas) implements ControllerCall<Planned> {}
+
+    record Rebalance(boolean dryRun) implements ControllerCall<Planned> {}
+
+    record Drain(int brokerId, boolean dryRun) implements ControllerCall<Planned> {}
+
+    /** Lets a broker take replicas again, and cancels the moves that only take replicas off it. */
+    record Undrain(int brokerId) implements ControllerCall<Planned> {}
+
+    /** Null stands for every topic, or for every partition of the topic. */
+    record CancelMoves(@Nullable Id topic, @Nullable Integer partition) implements ControllerCall<Planned> {}
+
+    /** The moves that a call planned or cancelled. */
+    record Planned(long version, List<PlannedMove> moves) {}
+
+    record PlannedMove(String topic, int partition, Move move) {}
+
+    /** What is null stays as it is. A rate of zero lifts the throttle. */
+    record LimitMoves(
+            @Nullable Long bytesPerSecond, @Nullable Integer maxInFlight) implements ControllerCall<Committed> {}
+
+    /** Succeeds also if the broker is gone already. */
+    record RemoveBroker(int brokerId) implements ControllerCall<Committed> {}
+
+    /** The broker has deleted these folders, each on the order of this version of its row. */
+    record ReplicasPurged(int brokerId, List<Eviction> evictions) implements ControllerCall<Committed> {}
+
+    record Eviction(PartitionId partition, int partitionVersion) {}
+
+    /** Makes a replica the leader. Without a loss that the operator accepted, it must hold every acknowledged record. */
+    record Elect(
+            PartitionId partition, int leader, @Nullable AcceptedLoss loss) implements ControllerCall<Committed> {}
+
+    /** What the operator was told of the replica's log. It counts only while this incarnation and leader epoch last. */
+    record AcceptedLoss(long incarnation, int leaderEpoch, LogEnd kept, long committed) {}
 
     /** Succeeds also if the topic is gone already. */
     record DeleteTopic(Id topic) implements ControllerCall<Committed> {}

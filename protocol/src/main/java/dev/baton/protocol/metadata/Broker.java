@@ -1,5 +1,7 @@
 package dev.baton.protocol.metadata;
 
+import dev.baton.protocol.error.ErrorCode;
+import dev.baton.protocol.error.Problem;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param incarnation the metadata version at which this run of the process registered
  * @param bootId a random number by which the process knows its own registration
  * @param live false while it is fenced, when it leads nothing and is in no ISR
+ * @param draining whether an operator is emptying it, so that nothing is placed on it
  */
 public record Broker(
         int id,
@@ -19,8 +22,30 @@ public record Broker(
         Id storageId,
         long incarnation,
         long bootId,
-        boolean live) {
+        boolean live,
+        boolean draining) {
+    /** A broker that is not being drained. */
+    public Broker(
+            int id,
+            @Nullable String rack,
+            String url,
+            String version,
+            Id storageId,
+            long incarnation,
+            long bootId,
+            boolean live) {
+        this(id, rack, url, version, storageId, incarnation, bootId, live, false);
+    }
+
+    public static Problem unknown(int id) {
+        return ErrorCode.UNKNOWN_BROKER.because("There is no broker " + id + ". List them with: GET /v1/cluster");
+    }
+
+    public Broker withDraining(boolean nowDraining) {
+        return new Broker(id, rack, url, version, storageId, incarnation, bootId, live, nowDraining);
+    }
+
     public Broker withLive(boolean nowLive) {
-        return new Broker(id, rack, url, version, storageId, incarnation, bootId, nowLive);
+        return new Broker(id, rack, url, version, storageId, incarnation, bootId, nowLive, draining);
     }
 }

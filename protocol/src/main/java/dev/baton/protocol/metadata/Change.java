@@ -1,6 +1,9 @@
 package dev.baton.protocol.metadata;
 
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** One fact that the controller decided. The simple names of these records are part of the stored format. */
 @JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, include = JsonTypeInfo.As.WRAPPER_OBJECT)
@@ -18,4 +21,16 @@ public sealed interface Change {
 
     /** The broker has carried out the order to delete the topic's data. */
     record TopicPurged(Id topicId, int brokerId) implements Change {}
+
+    /** Comes together with the rows whose eligible replicas a new minimum ISR changes. */
+    record TopicChanged(
+            Id topicId, int replicationFactor, @Nullable Integer growingFrom, Map<String, Long> config)
+            implements Change {}
+
+    record PartitionsAdded(Id topicId, List<Partition> partitions) implements Change {}
+
+    /** Forgets a broker that holds no replica. Its orders to delete data stand, should it come back. */
+    record BrokerRemoved(int brokerId) implements Change {}
+
+    record MoveLimitsChanged(MoveLimits limits) implements Change {}
 }

@@ -5,6 +5,8 @@ import java.util.List;
 import java.util.Objects;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param clusterId null only at version 0
  * @param deletions for each deleted topic, the brokers that have yet to delete its data
  * @param events the latest ones, oldest first
+ * @param limitsSet null until an operator sets any; see {@link #moveLimits}
  */
 public record Metadata(
         long version,
@@ -22,11 +25,12 @@ public record Metadata(
         SortedMap<Id, Topic> topics,
         SortedMap<String, Id> topicIds,
         SortedMap<Id, List<Integer>> deletions,
-        List<Event> events) {
+        List<Event> events,
+        @Nullable MoveLimits limitsSet) {
     static final int MAX_EVENTS = 500;
 
     public static final Metadata EMPTY =
-            new Metadata(0, null, new TreeMap<>(), new TreeMap<>(), new TreeMap<>(), new TreeMap<>(), List.of());
+            new Metadata(0, null, new TreeMap<>(), new TreeMap<>(), new TreeMap<>(), new TreeMap<>(), List.of(), null);
 
     public Metadata {
         brokers = Collections.unmodifiableSortedMap(brokers);
@@ -51,6 +55,19 @@ public record Metadata(
 
     public @Nullable Broker leaderOf(Partition partition) {
         return partition.leader() == null ? null : brokers.get(partition.leader());
+    }
+
+    public MoveLimits moveLimits() {
+        return limitsSet != null ? limitsSet : MoveLimits.DEFAULT;
+    }
+
+    /** Every partition that passes the test, in order. */
+    public List<PartitionId> partitionsWhere(Predicate<Partition> test) {
+        return topics.values().stream()
+                .flatMap(topic -> IntStream.range(0, topic.partitions().size())
+                        .filter(index -> test.test(topic.partitions().get(index)))
+                        .mapToObj(topic::partitionId))
+                .toList();
     }
 
     public boolean isLive(int brokerId) {

@@ -3,8 +3,12 @@ package dev.baton.protocol.metadata;
 import static java.util.Objects.requireNonNull;
 
 import dev.baton.protocol.metadata.Change.BrokerChanged;
+import dev.baton.protocol.metadata.Change.BrokerRemoved;
 import dev.baton.protocol.metadata.Change.ClusterFormed;
+import dev.baton.protocol.metadata.Change.MoveLimitsChanged;
 import dev.baton.protocol.metadata.Change.PartitionChanged;
+import dev.baton.protocol.metadata.Change.PartitionsAdded;
+import dev.baton.protocol.metadata.Change.TopicChanged;
 import dev.baton.protocol.metadata.Change.TopicCreated;
 import dev.baton.protocol.metadata.Change.TopicDeleted;
 import dev.baton.protocol.metadata.Change.TopicPurged;
@@ -14,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Applies the changes of one delta, copying each topic's partitions once however many of them change. */
@@ -24,9 +29,11 @@ final class MetadataEditor {
     private final SortedMap<Id, List<Integer>> deletions;
     private final Map<Id, List<Partition>> edited = new HashMap<>();
     private @Nullable Id clusterId;
+    private @Nullable MoveLimits moveLimits;
 
     MetadataEditor(Metadata base) {
         clusterId = base.clusterId();
+        moveLimits = base.limitsSet();
         brokers = new TreeMap<>(base.brokers());
         topics = new TreeMap<>(base.topics());
         topicIds = new TreeMap<>(base.topicIds());
@@ -43,6 +50,16 @@ final class MetadataEditor {
             topicIds.put(created.topic().name(), created.topic().id());
         } else if (change instanceof PartitionChanged changed) {
             partitionsOf(changed.id().topic()).set(changed.id().index(), changed.partition());
+        } else if (change instanceof TopicChanged changed) {
+            topics.computeIfPresent(
+                    changed.topicId(),
+                    (id, old) -> old.with(changed.replicationFactor(), changed.growingFrom(), changed.config()));
+        } else if (change instanceof PartitionsAdded added) {
+            partitionsOf(added.topicId()).addAll(added.partitions());
+        } else if (change instanceof BrokerRemoved removed) {
+            brokers.remove(removed.brokerId());
+        } else if (change instanceof MoveLimitsChanged changed) {
+            moveLimits = changed.limits();
         } else if (change instanceof TopicDeleted deleted) {
             delete(deleted.topicId());
         } else if (change instanceof TopicPurged purged) {
@@ -59,12 +76,13 @@ final class MetadataEditor {
 
     Metadata build(long version, List<Event> events) {
         edited.forEach((id, partitions) -> topics.computeIfPresent(id, (same, old) -> old.withPartitions(partitions)));
-        return new Metadata(version, clusterId, brokers, topics, topicIds, deletions, events);
+        return new Metadata(version, clusterId, brokers, topics, topicIds, deletions, events, moveLimits);
     }
 
     private void delete(Id topicId) {
         List<Integer> holders = partitionsOf(topicId).stream()
-                .flatMap(partition -> partition.replicas().stream())
+                .flatMap(partition ->
+                        Stream.concat(partition.replicas().stream(), partition.evicted().keySet().stream()))
                 .distinct()
                 .sorted()
                 .toList();

@@ -7,9 +7,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * One row of the assignment table.
  *
- * @param replicas broker ids, the preferred leader first
+ * @param replicas broker ids, the preferred leader first; during a move, the old ones and then the new
  * @param leader null while the partition is offline
- * @param leaderEpoch starts at 0 and rises whenever the leader changes, to none included
+ * @param leaderEpoch starts at 0 and rises whenever the leader changes, to none included, and at times when a move begins
  * @param isr the in-sync replicas, in the order of {@code replicas}; empty while the partition is offline
  * @param eligible replicas outside the ISR that hold every acknowledged record all the same, because the ISR has been
  *     below its minimum ever since they left it
@@ -17,6 +17,11 @@ import org.jspecify.annotations.Nullable;
  * @param failed replicas whose storage failed; they stay out until their broker registers again
  * @param version rises with every change to this row; a leader's proposals are compared with it
  * @param trimmedBefore a committed offset below which no leader serves records
+ * @param move null unless the replicas are to change
+ * @param evicted orders to delete the partition's folder: each former replica that has yet to, with the version of this
+ *     row that removed it
+ * @param freshFromEpoch the first leader epoch in which no evicted replica has fetched
+ * @param forced the latest forced elections, oldest first
  */
 public record Partition(
         List<Integer> replicas,
@@ -27,8 +32,12 @@ public record Partition(
         Map<Integer, LogEnd> doubts,
         List<Integer> failed,
         int version,
-        long trimmedBefore) {
-    /** A row that was never trimmed. */
+        long trimmedBefore,
+        @Nullable Move move,
+        Map<Integer, Integer> evicted,
+        int freshFromEpoch,
+        List<ForcedElection> forced) {
+    /** A row that was never trimmed, moved or forced. */
     public Partition(
             List<Integer> replicas,
             @Nullable Integer leader,
@@ -38,14 +47,35 @@ public record Partition(
             Map<Integer, LogEnd> doubts,
             List<Integer> failed,
             int version) {
-        this(replicas, leader, leaderEpoch, isr, eligible, doubts, failed, version, 0);
+        this(replicas, leader, leaderEpoch, isr, eligible, doubts, failed, version, 0, null, Map.of(), 0, List.of());
     }
 
     public boolean isLedBy(int brokerId) {
         return leader != null && leader == brokerId;
     }
 
+    /** A copy that a move is still making is not missing. */
     public boolean underReplicated() {
-        return isr.size() < replicas.size();
+        return isr.size()
+                < (move == null
+                        ? replicas.size()
+                        : Math.min(move.from().size(), move.to().size()));
+    }
+
+    /** The replicas once any move has ended. */
+    public List<Integer> target() {
+        return move == null ? replicas : move.to();
+    }
+
+    /** Whether the broker holds a replica, or is to get one. */
+    public boolean involves(int brokerId) {
+        return replicas.contains(brokerId) || target().contains(brokerId);
+    }
+
+    /** The forced elections that began a later epoch than this one. They may have taken back what it committed. */
+    public List<ForcedElection> forcedAfter(int epoch) {
+        return forced.stream()
+                .filter(election -> election.leaderEpoch() > epoch)
+                .toList();
     }
 }

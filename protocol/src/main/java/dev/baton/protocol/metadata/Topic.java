@@ -5,12 +5,14 @@ import dev.baton.protocol.error.Problem;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A topic and its partitions.
  *
  * @param config only what was set; {@link #setting} adds the defaults
  * @param createdBy the id of the request that made it, by which a resend of that request knows its own work
+ * @param growingFrom the factor that the minimum ISR goes by until a higher one has its copies, or else null
  */
 public record Topic(
         String name,
@@ -18,10 +20,22 @@ public record Topic(
         int replicationFactor,
         Map<String, Long> config,
         List<Partition> partitions,
-        long createdBy) {
+        long createdBy,
+        @Nullable Integer growingFrom) {
     public static final int MAX_PARTITIONS = 10_000;
 
     private static final Pattern NAME = Pattern.compile("(?!\\.\\.?$|__)[A-Za-z0-9._-]{1,249}");
+
+    /** A topic whose factor is not growing. */
+    public Topic(
+            String name,
+            Id id,
+            int replicationFactor,
+            Map<String, Long> config,
+            List<Partition> partitions,
+            long createdBy) {
+        this(name, id, replicationFactor, config, partitions, createdBy, null);
+    }
 
     /** Returns the name, or throws an {@code invalid_request} problem if no user's topic may have it. */
     public static String checkName(String name) {
@@ -44,8 +58,25 @@ public record Topic(
         return value != null ? value : setting.defaultFor(replicationFactor);
     }
 
+    /** The minimum in force. It never asks for copies that a move has yet to make. */
     public int minIsr() {
-        return (int) setting(TopicSetting.MIN_INSYNC_REPLICAS);
+        int factor = factorInForce();
+        Long set = config.get(TopicSetting.MIN_INSYNC_REPLICAS.key());
+        return (int) (set != null ? Math.min(set, factor) : TopicSetting.MIN_INSYNC_REPLICAS.defaultFor(factor));
+    }
+
+    public int factorInForce() {
+        return growingFrom != null ? growingFrom : replicationFactor;
+    }
+
+    /** Whether the cluster keeps it for itself. */
+    public boolean isInternal() {
+        return name.startsWith("__");
+    }
+
+    /** This topic with other terms, and the same partitions. */
+    public Topic with(int factor, @Nullable Integer growing, Map<String, Long> settings) {
+        return new Topic(name, id, factor, settings, partitions, createdBy, growing);
     }
 
     /** Throws an {@code unknown_partition} problem if the topic has no such partition. */
@@ -65,6 +96,6 @@ public record Topic(
     }
 
     Topic withPartitions(List<Partition> changed) {
-        return new Topic(name, id, replicationFactor, config, List.copyOf(changed), createdBy);
+        return new Topic(name, id, replicationFactor, config, List.copyOf(changed), createdBy, growingFrom);
     }
 }

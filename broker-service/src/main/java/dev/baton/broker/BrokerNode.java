@@ -3,6 +3,7 @@ package dev.baton.broker;
 import dev.baton.broker.direct.OwnPartitions;
 import dev.baton.broker.fetch.Fetches;
 import dev.baton.broker.fetch.Inspection;
+import dev.baton.broker.fetch.Watches;
 import dev.baton.broker.log.LogStore;
 import dev.baton.broker.membership.Identity;
 import dev.baton.broker.membership.Membership;
@@ -19,6 +20,7 @@ import dev.baton.protocol.message.BrokerCall.Locate;
 import dev.baton.protocol.message.BrokerCall.Ping;
 import dev.baton.protocol.message.BrokerCall.Probe;
 import dev.baton.protocol.message.BrokerCall.Sync;
+import dev.baton.protocol.message.BrokerCall.Watch;
 import dev.baton.protocol.runtime.Environment;
 import dev.baton.protocol.runtime.Routes;
 import dev.baton.support.cluster.ClusterView;
@@ -63,6 +65,7 @@ public final class BrokerNode {
                 .on(Append.class, appends::append)
                 .on(Locate.class, fetches::locate)
                 .on(Fetch.class, fetches::fetch)
+                .on(Watch.class, new Watches(cluster.scheduler(), replicas.leaderships())::watch)
                 .on(Sync.class, replicas.leaderships()::sync)
                 .on(DescribeLogs.class, inspection::describe)
                 .on(Digest.class, inspection::digest)

@@ -5,6 +5,7 @@ import dev.baton.gateway.admin.TopicAdmin;
 import dev.baton.gateway.admin.Trimmer;
 import dev.baton.gateway.admin.Verifier;
 import dev.baton.gateway.produce.RemoteLeaders;
+import dev.baton.gateway.read.WideReads;
 import dev.baton.gateway.routing.Resilience;
 import dev.baton.gateway.routing.Router;
 import dev.baton.protocol.runtime.Environment;
@@ -17,7 +18,8 @@ import java.util.function.Supplier;
 /** A gateway, without its web server. Everything here runs on the node's thread. */
 public final class GatewayNode {
     private final ClusterView cluster;
-    private final RecordApi records;
+    private final Records records;
+    private final WideReads reads;
     private final TopicAdmin topics;
     private final Verifier verifier;
     private final Trimmer trimmer;
@@ -27,6 +29,7 @@ public final class GatewayNode {
         cluster = ClusterView.of(environment, controllerUrls, null);
         var router = new Router(cluster, resilience);
         records = new Records(cluster, new RemoteLeaders(cluster, router));
+        reads = new WideReads(cluster, router, resilience, records);
         topics = new TopicAdmin(cluster);
         verifier = new Verifier(cluster, topics);
         trimmer = new Trimmer(cluster, router);
@@ -43,6 +46,10 @@ public final class GatewayNode {
 
     public RecordApi records() {
         return records;
+    }
+
+    public WideReads reads() {
+        return reads;
     }
 
     public TopicAdmin topics() {

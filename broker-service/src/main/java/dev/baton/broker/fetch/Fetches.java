@@ -146,11 +146,11 @@ public final class Fetches {
     }
 
     private static Problem expired(Fetch call, Leadership leadership) {
-        long start = leadership.log().startOffset();
-        return ErrorCode.OFFSET_EXPIRED
-                .because("Retention or a trim has removed offset " + call.offset() + " of " + label(leadership)
-                        + ". Read from " + start + ".")
-                .with("start_offset", start);
+        return Refusals.expired(
+                leadership.topic(),
+                call.partition().index(),
+                call.offset(),
+                leadership.log().startOffset());
     }
 
     private static String label(Leadership leadership) {

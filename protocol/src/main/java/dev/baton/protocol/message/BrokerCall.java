@@ -63,6 +63,25 @@ public sealed interface BrokerCall<R> extends Call<R> {
     record Fetched(byte[] batches, @Nullable Long endOffset, int neededBytes) {}
 
     /**
+     * Asks how far partitions of a topic reach. It is answered as soon as one has more than the sender has seen, or is
+     * not led here in its epoch.
+     */
+    record Watch(Id topic, List<Mark> marks, long waitMillis) implements BrokerCall<Watched> {
+        @Override
+        public Lane lane() {
+            return Lane.FETCH;
+        }
+    }
+
+    record Mark(int index, int leaderEpoch, long knownCommitted, long seenCommitted) {}
+
+    /** Leaves out the partitions that the broker does not lead. */
+    record Watched(List<Extent> extents) {}
+
+    /** The offsets that can be read. {@code isEnd} is false while a new leader may not know of later ones. */
+    record Extent(int index, int leaderEpoch, long startOffset, long committed, boolean isEnd) {}
+
+    /**
      * A follower's long poll, for all partitions that it follows from one broker. The first of a session names them
      * all, and each later one only those whose position changed.
      */

@@ -9,14 +9,14 @@ import java.util.Map;
  * For each partition, the end of what this node has acknowledged or shown. Reads carry it to the leader, which may be
  * too new to know it, so that they never see less.
  */
-final class KnownCommits {
+public final class KnownCommits {
     private final Map<PartitionId, Long> ends = new HashMap<>();
 
-    long of(PartitionId partition) {
+    public long of(PartitionId partition) {
         return ends.getOrDefault(partition, 0L);
     }
 
-    void raise(PartitionId partition, long offset) {
+    public void raise(PartitionId partition, long offset) {
         ends.merge(partition, offset, Math::max);
     }
 

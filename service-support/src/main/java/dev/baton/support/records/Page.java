@@ -1,7 +1,11 @@
 package dev.baton.support.records;
 
+import dev.baton.protocol.batch.CorruptBatchException;
 import dev.baton.protocol.batch.RecordBatch;
 import dev.baton.protocol.batch.StoredRecord;
+import dev.baton.protocol.error.ErrorCode;
+import dev.baton.protocol.error.Result;
+import dev.baton.protocol.message.BrokerCall.Fetched;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
@@ -18,6 +22,43 @@ public record Page(
         long fromOffset,
         long nextOffset,
         @Nullable Long endOffset) {
+    public static Page empty(long offset, @Nullable Long endOffset) {
+        return new Page(List.of(), offset, offset, endOffset);
+    }
+
+    /** Checks the batches that a leader sent, and takes from them what the limits allow, but one record at least. */
+    public static Result<Page> of(Fetched fetched, long offset, int limit, int maxBytes) {
+        try {
+            List<RecordBatch> batches = RecordBatch.readAll(fetched.batches());
+            if (batches.isEmpty()) {
+                return Result.ok(empty(offset, fetched.endOffset()));
+            }
+            long end = Math.min(batches.get(batches.size() - 1).endOffset(), offset + limit);
+            var page = new Page(batches, offset, end, fetched.endOffset());
+            return Result.ok(fetched.batches().length > maxBytes ? page.within(maxBytes) : page);
+        } catch (CorruptBatchException damage) {
+            return ErrorCode.RECORDS_DAMAGED
+                    .because("The records arrived damaged: " + damage.getMessage() + ". Try again.")
+                    .result();
+        }
+    }
+
+    public boolean isEmpty() {
+        return nextOffset == fromOffset;
+    }
+
+    private Page within(int maxBytes) {
+        long bytes = 0;
+        for (var records = records(); records.hasNext(); ) {
+            StoredRecord record = records.next();
+            bytes += record.data().sizeBytes();
+            if (bytes > maxBytes) {
+                return new Page(batches, fromOffset, Math.max(record.offset(), fromOffset + 1), endOffset);
+            }
+        }
+        return this;
+    }
+
     /** Decodes each record only when it is asked for. Safe on any one thread. */
     public Iterator<StoredRecord> records() {
         return new Iterator<>() {

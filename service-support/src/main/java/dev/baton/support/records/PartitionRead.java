@@ -1,8 +1,5 @@
 package dev.baton.support.records;
 
-import dev.baton.protocol.batch.CorruptBatchException;
-import dev.baton.protocol.batch.RecordBatch;
-import dev.baton.protocol.batch.StoredRecord;
 import dev.baton.protocol.error.ErrorCode;
 import dev.baton.protocol.error.Problem;
 import dev.baton.protocol.error.Result;
@@ -15,7 +12,6 @@ import dev.baton.protocol.runtime.ByteBudget;
 import dev.baton.protocol.runtime.Cancellable;
 import dev.baton.protocol.runtime.Deadline;
 import dev.baton.support.cluster.ClusterView;
-import java.util.List;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
 
@@ -27,7 +23,7 @@ final class PartitionRead implements Cancellable {
     private static final int WAITING_ROOM_BYTES = 4 << 10;
     private static final int MAX_SPARE_BYTES = 1 << 20;
     private static final int REQUEST_BYTES = 4 << 10;
-    static final int WAITING_BYTES = REQUEST_BYTES + WAITING_ROOM_BYTES;
+    private static final int WAITING_BYTES = REQUEST_BYTES + WAITING_ROOM_BYTES;
     private static final long MEMORY_RETRY_MILLIS = 20;
 
     private final ClusterView cluster;
@@ -36,11 +32,11 @@ final class PartitionRead implements Cancellable {
     private final ReadRequest request;
     private final ByteBudget.Reservation memory;
     private final Consumer<Result<Page>> then;
-    private final Consumer<PartitionRead> whenOver;
     private final Deadline deadline;
     private Deadline endOfWait;
     private OptionalLong fetchedOffset = OptionalLong.empty();
     private Cancellable step = Cancellable.NOTHING;
+    private Cancellable admission = Cancellable.NOTHING;
     private boolean over;
 
     PartitionRead(
@@ -49,20 +45,26 @@ final class PartitionRead implements Cancellable {
             KnownCommits commits,
             ReadRequest request,
             ByteBudget.Reservation memory,
-            Consumer<Result<Page>> then,
-            Consumer<PartitionRead> whenOver) {
+            Consumer<Result<Page>> then) {
         this.cluster = cluster;
         this.leaders = leaders;
         this.commits = commits;
         this.request = request;
         this.memory = memory;
         this.then = then;
-        this.whenOver = whenOver;
         endOfWait = cluster.deadlineAfter(request.waitMillis());
         deadline = cluster.deadlineAfter(request.waitMillis() + request.timeoutMillis());
     }
 
-    void start() {
+    void start(Waits waits) {
+        if (waits.ended()) {
+            endWait();
+        } else if (request.waitMillis() > 0) {
+            waits.admit(WAITING_BYTES, this::endWait).match(place -> admission = place, this::fail);
+        }
+        if (over) {
+            return;
+        }
         cluster.topic(request.topic(), deadline, found -> {
             if (!over) {
                 Result.of(() -> found.orThrow().partitionId(request.partition()))
@@ -78,11 +80,11 @@ final class PartitionRead implements Cancellable {
     }
 
     /** A read that has its offset answers now, as its leader may be away. Any other goes on, but will not wait. */
-    void endWait() {
+    private void endWait() {
         endOfWait = cluster.deadlineAfter(0);
         fetchedOffset.ifPresent(offset -> {
             step.cancel();
-            answer(Result.ok(new Page(List.of(), offset, offset, null)));
+            answer(Result.ok(Page.empty(offset, null)));
         });
     }
 
@@ -139,41 +141,16 @@ final class PartitionRead implements Cancellable {
             fetch(partition, offset, needed + Math.min(needed, MAX_SPARE_BYTES));
             return;
         }
-        List<RecordBatch> batches;
-        long nextOffset;
-        try {
-            batches = RecordBatch.readAll(fetched.batches());
-            nextOffset = endOfPage(batches, fetched.batches().length, offset);
-        } catch (CorruptBatchException damage) {
-            fail(ErrorCode.RECORDS_DAMAGED.because(
-                    "The records arrived damaged: " + damage.getMessage() + ". Try again."));
-            return;
-        }
-        if (fetched.endOffset() != null) {
-            commits.raise(partition, fetched.endOffset());
-        } else if (!batches.isEmpty()) {
-            commits.raise(partition, batches.get(batches.size() - 1).endOffset());
-        }
-        answer(Result.ok(new Page(batches, offset, nextOffset, fetched.endOffset())));
-    }
-
-    /** Batches come whole, so they may hold more than the limits allow. */
-    private long endOfPage(List<RecordBatch> batches, int batchBytes, long offset) {
-        if (batches.isEmpty()) {
-            return offset;
-        }
-        long end = Math.min(batches.get(batches.size() - 1).endOffset(), offset + request.limit());
-        if (batchBytes > request.maxBytes()) {
-            long bytes = 0;
-            for (var records = new Page(batches, offset, end, null).records(); records.hasNext(); ) {
-                StoredRecord record = records.next();
-                bytes += record.data().sizeBytes();
-                if (bytes > request.maxBytes()) {
-                    return Math.max(record.offset(), offset + 1);
-                }
+        Result<Page> result = Page.of(fetched, offset, request.limit(), request.maxBytes());
+        if (result instanceof Result.Ok<Page> ok) {
+            Page page = ok.value();
+            if (page.endOffset() != null) {
+                commits.raise(partition, page.endOffset());
+            } else if (!page.isEmpty()) {
+                commits.raise(partition, page.nextOffset());
             }
         }
-        return end;
+        answer(result);
     }
 
     private void fail(Problem problem) {
@@ -189,6 +166,6 @@ final class PartitionRead implements Cancellable {
 
     private void end() {
         over = true;
-        whenOver.accept(this);
+        admission.cancel();
     }
 }

@@ -3,7 +3,6 @@ package dev.baton.support.records;
 import static java.util.Objects.requireNonNull;
 
 import dev.baton.protocol.batch.RecordData;
-import dev.baton.protocol.error.ErrorCode;
 import dev.baton.protocol.error.Problem;
 import dev.baton.protocol.error.Result;
 import dev.baton.protocol.metadata.PartitionId;
@@ -15,10 +14,8 @@ import dev.baton.protocol.runtime.Gather;
 import dev.baton.support.cluster.ClusterView;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
@@ -29,12 +26,12 @@ public final class Records implements RecordApi {
     private final Leaders leaders;
     private final Partitioner partitioner;
     private final KnownCommits commits = new KnownCommits();
-    private final Set<PartitionRead> longPolls = new LinkedHashSet<>();
-    private boolean waitsEnded;
+    private final Waits waits;
 
     public Records(ClusterView cluster, Leaders leaders) {
         this.cluster = cluster;
         this.leaders = leaders;
+        waits = new Waits(cluster.environment().budget());
         partitioner = new Partitioner(cluster.environment().random());
         cluster.watcher().onChange(partitioner::forgetAllBut);
         cluster.watcher().onChange(commits::forgetAllBut);
@@ -55,28 +52,22 @@ public final class Records implements RecordApi {
 
     @Override
     public Cancellable read(ReadRequest request, ByteBudget.Reservation memory, Consumer<Result<Page>> then) {
-        // Waiting reads that took the whole budget would leave no room for a write, nor for the pages they wait for.
-        long maxPolls = cluster.environment().budget().capacityBytes() / 2 / PartitionRead.WAITING_BYTES;
-        if (request.waitMillis() > 0 && longPolls.size() >= maxPolls) {
-            then.accept(ErrorCode.OVERLOADED
-                    .because(maxPolls + " reads are waiting here already. Try again, or use another gateway.")
-                    .result());
-            return Cancellable.NOTHING;
-        }
-        var read = new PartitionRead(cluster, leaders, commits, request, memory, then, longPolls::remove);
-        if (waitsEnded) {
-            read.endWait();
-        } else if (request.waitMillis() > 0) {
-            longPolls.add(read);
-        }
-        read.start();
+        var read = new PartitionRead(cluster, leaders, commits, request, memory, then);
+        read.start(waits);
         return read;
     }
 
     @Override
     public void endWaits() {
-        waitsEnded = true;
-        List.copyOf(longPolls).forEach(PartitionRead::endWait);
+        waits.endAll();
+    }
+
+    public KnownCommits commits() {
+        return commits;
+    }
+
+    public Waits waits() {
+        return waits;
     }
 
     private void write(

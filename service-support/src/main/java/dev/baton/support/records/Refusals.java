@@ -23,6 +23,13 @@ public final class Refusals {
         return ErrorCode.PARTITION_OFFLINE.because("Partition " + topic.label(index) + " has no leader. " + cure);
     }
 
+    public static Problem expired(Topic topic, int index, long offset, long startOffset) {
+        return ErrorCode.OFFSET_EXPIRED
+                .because("Retention or a trim has removed offset " + offset + " of " + topic.label(index)
+                        + ". Read from " + startOffset + ".")
+                .with("start_offset", startOffset);
+    }
+
     public static Problem notEnoughReplicas(Topic topic, int index) {
         Partition partition = topic.partitions().get(index);
         List<Integer> missing = partition.replicas().stream()

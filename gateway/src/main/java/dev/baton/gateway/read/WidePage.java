@@ -1,0 +1,30 @@
+package dev.baton.gateway.read;
+
+import dev.baton.protocol.error.Result;
+import dev.baton.protocol.metadata.PartitionId;
+import dev.baton.support.records.Page;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a read of many partitions found.
+ *
+ * @param parts one for each position, in the same order
+ */
+public record WidePage(List<Part> parts, int nextTurn) {
+    /**
+     * One partition's records, which may be none, or its problem. A problem whose code is retryable may pass by itself.
+     *
+     * @param startOffset null if the leader was not heard
+     */
+    public record Part(
+            PartitionId partition,
+            Result<Page> page,
+            @Nullable Long startOffset) {}
+
+    public boolean hasRecords() {
+        return parts.stream()
+                .anyMatch(part ->
+                        part.page() instanceof Result.Ok<Page> ok && !ok.value().isEmpty());
+    }
+}

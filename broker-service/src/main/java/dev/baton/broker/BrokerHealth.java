@@ -5,19 +5,25 @@ import dev.baton.broker.membership.Membership;
 import dev.baton.broker.membership.Readiness;
 import dev.baton.broker.repair.Repairs;
 import dev.baton.broker.replication.Replicas;
+import dev.baton.support.health.Census;
+import dev.baton.support.health.ClusterHealth;
+import dev.baton.support.health.DiskSpace;
 import dev.baton.support.health.MetadataHealth;
+import dev.baton.support.health.Names;
+import dev.baton.support.health.Symptoms;
 import dev.baton.support.node.NodeThread;
 import java.util.List;
 import java.util.Locale;
-import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Import;
 
 /** The broker's parts of {@code /actuator/health}. */
 @Configuration(proxyBeanMethods = false)
+@Import(BrokerMetrics.class)
 class BrokerHealth {
-    private static final int ITEMS_SHOWN = 20;
+    private static final long SLOW_DISK_MILLIS = 2_000;
 
     @Bean
     HealthIndicator metadataHealthIndicator(NodeThread thread, BrokerNode node) {
@@ -26,64 +32,81 @@ class BrokerHealth {
 
     @Bean
     HealthIndicator registrationHealthIndicator(NodeThread thread, BrokerNode node) {
-        return () -> {
-            Membership.State state = thread.call(node.membership()::state);
-            return (state == Membership.State.LIVE ? Health.up() : Health.outOfService())
-                    .withDetail("state", state.name().toLowerCase(Locale.ROOT))
-                    .build();
-        };
+        return Symptoms.on(thread, symptoms -> {
+            Membership.State state = node.membership().state();
+            switch (state) {
+                case LIVE -> {}
+                case REGISTERING -> symptoms.outOfService("No controller has registered this broker yet.");
+                case FENCED -> symptoms.outOfService("The controller has fenced this broker.");
+                case REPLACED -> symptoms.outOfService("Another process has registered with this broker's id.");
+                case LEAVING -> symptoms.outOfService("This broker is stopping.");
+            }
+            symptoms.detail("state", state.name().toLowerCase(Locale.ROOT));
+        });
     }
 
     @Bean
     HealthIndicator catchUpHealthIndicator(NodeThread thread, BrokerNode node, BrokerSettings settings) {
         var readiness = new Readiness(settings.nodeId());
-        return () -> {
-            List<String> awaited = thread.call(() -> readiness.awaited(
+        return Symptoms.on(thread, symptoms -> {
+            List<String> awaited = readiness.awaited(
                     node.membership().state(),
                     node.cluster().metadata(),
-                    node.replicas().failures().keySet()));
-            return awaited.isEmpty()
-                    ? Health.up().build()
-                    : Health.outOfService()
-                            .withDetail(
-                                    "waits", awaited.stream().limit(ITEMS_SHOWN).toList())
-                            .withDetail("waits_count", awaited.size())
-                            .build();
-        };
+                    node.replicas().failures().keySet());
+            if (!awaited.isEmpty()) {
+                symptoms.outOfService("This broker waits " + Names.of(awaited).inWords() + ".");
+                symptoms.list("waits", awaited);
+            }
+        });
     }
 
     @Bean
-    HealthIndicator replicasHealthIndicator(NodeThread thread, BrokerNode node, LogStore store) {
-        return () -> thread.call(() -> {
+    HealthIndicator replicasHealthIndicator(NodeThread thread, BrokerNode node) {
+        return Symptoms.on(thread, symptoms -> {
             Replicas replicas = node.replicas();
-            boolean sound = replicas.failures().isEmpty() && !store.full();
-            return (sound ? Health.up() : Health.status(MetadataHealth.DEGRADED))
-                    .withDetail("leading", replicas.leaderships().count())
-                    .withDetail("following", replicas.followedCount())
-                    .withDetail(
-                            "failed",
-                            replicas.failures().values().stream()
-                                    .limit(ITEMS_SHOWN)
-                                    .toList())
-                    .withDetail("disk_free_bytes", store.freeBytes())
-                    .withDetail("disk_full", store.full())
-                    .build();
+            Names failed = Names.of(replicas.failures().values());
+            symptoms.degradedBy("Out of service until this broker restarts", failed);
+            symptoms.detail("leading", replicas.leaderships().count());
+            symptoms.detail("following", replicas.followedCount());
+            symptoms.list("failed", failed);
+        });
+    }
+
+    @Bean
+    HealthIndicator partitionsHealthIndicator(NodeThread thread, BrokerNode node, BrokerSettings settings) {
+        return Symptoms.on(
+                thread,
+                symptoms -> ClusterHealth.examinePartitions(
+                        Census.of(node.cluster().metadata(), row -> row.replicas().contains(settings.nodeId())),
+                        symptoms));
+    }
+
+    @Bean
+    HealthIndicator diskHealthIndicator(NodeThread thread, LogStore store) {
+        return Symptoms.on(thread, symptoms -> {
+            if (store.full()) {
+                symptoms.degraded("The disk is full, so this broker takes no records.");
+            }
+            if (store.stalledMillis() > SLOW_DISK_MILLIS) {
+                symptoms.degraded("The disk has made no progress for " + store.stalledMillis() + " ms.");
+            }
+            new DiskSpace(store.freeBytes(), store.capacityBytes()).examine(symptoms);
+            symptoms.detail("full", store.full());
         });
     }
 
     @Bean
     HealthIndicator repairHealthIndicator(NodeThread thread, BrokerNode node) {
-        return () -> {
-            Repairs.Status status = thread.call(node.repairs()::status);
-            boolean sound = status.damaged().isEmpty() && status.refilling().isEmpty();
-            return (sound ? Health.up() : Health.status(MetadataHealth.DEGRADED))
-                    .withDetail("damaged", status.damaged())
-                    .withDetail("repaired", status.repaired())
-                    .withDetail("repairs", status.repairs())
-                    .withDetail("refilling", status.refilling())
-                    .withDetail("refilled", status.refilled())
-                    .withDetail("scrub_passes", status.scrubPasses())
-                    .build();
-        };
+        return Symptoms.on(thread, symptoms -> {
+            Repairs.Status status = node.repairs().status();
+            symptoms.degradedBy("Damaged", Names.of(status.damaged()));
+            symptoms.degradedBy("Refilling from other replicas", Names.of(status.refilling()));
+            symptoms.detail("damaged", status.damaged());
+            symptoms.detail("repaired", status.repaired());
+            symptoms.detail("repairs", status.repairs());
+            symptoms.detail("refilling", status.refilling());
+            symptoms.detail("refilled", status.refilled());
+            symptoms.detail("scrub_passes", status.scrubPasses());
+        });
     }
 }

@@ -1,5 +1,8 @@
 package dev.baton.gateway.resilience;
 
+import io.micrometer.core.instrument.FunctionCounter;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.List;
 import dev.baton.gateway.routing.Resilience;
 import dev.baton.protocol.error.ErrorCode;
 import dev.baton.protocol.error.Result;
@@ -41,6 +44,7 @@ public final class BrokerGuards implements Resilience, MeterBinder {
             .maxWaitDuration(Duration.ZERO)
             .build());
 
+    private final LongAdder retries = new LongAdder();
     private long generation;
 
     /** An open breaker lets calls try again after this pause. */
@@ -56,6 +60,7 @@ public final class BrokerGuards implements Resilience, MeterBinder {
 
     @Override
     public long backoffMillis(int failures) {
+        retries.increment();
         return backoff.apply(Math.min(failures, 10));
     }
 
@@ -94,8 +99,20 @@ public final class BrokerGuards implements Resilience, MeterBinder {
         breakers.getAllCircuitBreakers().forEach(CircuitBreaker::reset);
     }
 
+    /** The brokers whose breaker is not closed. Safe on any thread. */
+    public List<String> openBreakers() {
+        return breakers.getAllCircuitBreakers().stream()
+                .filter(breaker -> breaker.getState() != CircuitBreaker.State.CLOSED)
+                .map(CircuitBreaker::getName)
+                .sorted()
+                .toList();
+    }
+
     @Override
     public void bindTo(MeterRegistry registry) {
+        FunctionCounter.builder("baton.retries", retries, LongAdder::sum)
+                .description("Calls to a leader that failed and were to be sent again")
+                .register(registry);
         TaggedCircuitBreakerMetrics.ofCircuitBreakerRegistry(breakers).bindTo(registry);
         TaggedBulkheadMetrics.ofBulkheadRegistry(bulkheads).bindTo(registry);
     }

@@ -3,6 +3,7 @@ package dev.baton.support.health;
 import dev.baton.protocol.error.Problem;
 import dev.baton.support.cluster.MetadataWatcher;
 import dev.baton.support.node.NodeThread;
+import org.jspecify.annotations.Nullable;
 import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;
 
@@ -11,8 +12,6 @@ import org.springframework.boot.health.contributor.HealthIndicator;
  * keep serving without a controller, so a load balancer must keep sending.
  */
 public final class MetadataHealth implements HealthIndicator {
-    public static final String DEGRADED = "DEGRADED";
-
     private final NodeThread thread;
     private final MetadataWatcher watcher;
 
@@ -22,12 +21,16 @@ public final class MetadataHealth implements HealthIndicator {
     }
 
     @Override
-    public Health health() {
-        return thread.call(() -> {
-            Problem trouble = watcher.trouble();
-            Health.Builder health =
-                    trouble == null ? Health.up() : Health.status(DEGRADED).withDetail("cause", trouble.detail());
-            return health.withDetail("version", watcher.current().version()).build();
-        });
+    public @Nullable Health health() {
+        return Symptoms.on(thread, this::examine).health();
+    }
+
+    private void examine(Symptoms symptoms) {
+        Problem trouble = watcher.trouble();
+        if (trouble != null) {
+            symptoms.degraded("The metadata may be stale. " + trouble.detail());
+            symptoms.detail("stale_ms", watcher.staleMillis());
+        }
+        symptoms.detail("version", watcher.current().version());
     }
 }

@@ -1,6 +1,6 @@
 /**
- * Owns the health that brokers and gateways report alike.
- * Calls cluster and node.
+ * Owns the health that services report alike, and its way to a gateway that asks for it.
+ * Calls cluster, node and the protocol.
  */
 @NullMarked
 package dev.baton.support.health;

@@ -1,0 +1,98 @@
+package dev.baton.broker;
+
+import dev.baton.broker.disk.FileDisk;
+import dev.baton.broker.leader.Leaderships;
+import dev.baton.broker.log.LogStore;
+import dev.baton.broker.repair.Repairs;
+import dev.baton.protocol.message.BrokerCall.Append;
+import dev.baton.protocol.message.BrokerCall.Fetch;
+import dev.baton.protocol.message.NodeCall.BrokerTraffic;
+import dev.baton.protocol.message.NodeCall.ReadTraffic;
+import dev.baton.support.metrics.ClusterMeters;
+import dev.baton.support.metrics.MonitoringConfiguration;
+import dev.baton.support.metrics.Readings;
+import dev.baton.support.node.NodeThread;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.binder.MeterBinder;
+import java.util.LongSummaryStatistics;
+import java.util.Optional;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Import;
+
+/** The broker's parts of {@code /actuator/prometheus}. */
+@Configuration(proxyBeanMethods = false)
+@Import(MonitoringConfiguration.class)
+class BrokerMetrics {
+    private record Replication(int leading, int following, int failed, LongSummaryStatistics lag, Repairs.Status repair) {
+        static Replication of(BrokerNode node) {
+            Leaderships leaderships = node.replicas().leaderships();
+            return new Replication(
+                    leaderships.count(),
+                    node.replicas().followedCount(),
+                    node.replicas().failures().size(),
+                    leaderships.followerLagRecords().summaryStatistics(),
+                    node.repairs().status());
+        }
+    }
+
+    private record Space(long freeBytes, long capacityBytes, boolean full, long stalledMillis) {
+        static Space of(LogStore store) {
+            return new Space(store.freeBytes(), store.capacityBytes(), store.full(), store.stalledMillis());
+        }
+    }
+
+    @Bean
+    TrafficMeters trafficMeters(MeterRegistry registry, BrokerNode node, FileDisk disk) {
+        var meters = new TrafficMeters(registry);
+        disk.timeSyncs(meters::synced);
+        long bootId = node.membership().alive().bootId();
+        node.routes()
+                .watch(Append.class, meters::appending)
+                .watch(Fetch.class, meters::fetching)
+                .on(ReadTraffic.class, (call, responder) -> responder.reply(new BrokerTraffic(bootId, meters.read())));
+        return meters;
+    }
+
+    @Bean
+    MeterBinder brokerMeters(NodeThread thread, BrokerNode node, LogStore store) {
+        return registry -> {
+            ClusterMeters.bind(registry, thread, node.cluster().watcher());
+            bindReplication(new Readings<>(registry, thread, () -> Optional.of(Replication.of(node))));
+            bindSpace(new Readings<>(registry, thread, () -> Optional.of(Space.of(store))));
+        };
+    }
+
+    private static void bindReplication(Readings<Replication> readings) {
+        String replicas = "This broker's replicas";
+        readings.gauge("baton.replicas", replicas, Replication::leading, "state", "leader")
+                .gauge("baton.replicas", replicas, Replication::following, "state", "follower")
+                .gauge("baton.replicas", replicas, Replication::failed, "state", "failed")
+                .gauge(
+                        "baton.replica.lag.records",
+                        "Records that followers lack, over all partitions that this broker leads",
+                        replication -> replication.lag().getSum())
+                .gauge(
+                        "baton.replica.lag.max.records",
+                        "The most records that one follower lacks of one partition that this broker leads",
+                        replication -> Math.max(0, replication.lag().getMax()))
+                .flag(
+                        "baton.log.damaged",
+                        "1 while a log here has damage that is not repaired",
+                        replication -> !replication.repair().damaged().isEmpty())
+                .counter(
+                        "baton.log.repairs",
+                        "Damaged ranges that were repaired from other replicas",
+                        replication -> replication.repair().repairs());
+    }
+
+    private static void bindSpace(Readings<Space> readings) {
+        readings.gauge("baton.disk.free.bytes", "Free space for the data folder", Space::freeBytes)
+                .gauge("baton.disk.capacity.bytes", "The size of the data folder's file system", Space::capacityBytes)
+                .flag("baton.disk.full", "1 while only the reserve is left, and no record is taken", Space::full)
+                .gauge(
+                        "baton.disk.stalled.seconds",
+                        "For how long writes and fsyncs have made no progress",
+                        space -> space.stalledMillis() / 1000.0);
+    }
+}

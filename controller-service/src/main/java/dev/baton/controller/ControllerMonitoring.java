@@ -1,0 +1,102 @@
+package dev.baton.controller;
+
+import dev.baton.controller.commit.Tally.Counts;
+import dev.baton.controller.quorum.QuorumHealth;
+import dev.baton.support.health.ClusterHealth;
+import dev.baton.support.health.DiskSpace;
+import dev.baton.support.health.Symptoms;
+import dev.baton.support.metrics.ClusterMeters;
+import dev.baton.support.metrics.Histogram;
+import dev.baton.support.metrics.MonitoringConfiguration;
+import dev.baton.support.metrics.Readings;
+import dev.baton.support.node.NodeThread;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.binder.MeterBinder;
+import java.io.File;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.springframework.boot.health.contributor.HealthIndicator;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Import;
+
+/** The controller's parts of {@code /actuator/health} and {@code /actuator/prometheus}. */
+@Configuration(proxyBeanMethods = false)
+@Import(MonitoringConfiguration.class)
+class ControllerMonitoring {
+    private record Work(boolean active, long metadataVersion, Counts counts) {}
+
+    @Bean
+    HealthIndicator raftHealthIndicator(QuorumHealth quorum) {
+        return quorum::ownMember;
+    }
+
+    @Bean
+    HealthIndicator clusterHealthIndicator(NodeThread thread, ControllerNode node) {
+        return Symptoms.on(thread, symptoms -> {
+            symptoms.detail("active", node.isActive());
+            if (node.isActive()) {
+                ClusterHealth.examine(node.metadata(), symptoms);
+            }
+        });
+    }
+
+    @Bean
+    HealthIndicator diskHealthIndicator(ControllerProperties properties) {
+        File folder = properties.requiredDataDir().toFile();
+        return () -> Symptoms.of(new DiskSpace(folder.getUsableSpace(), folder.getTotalSpace())::examine);
+    }
+
+    @Bean
+    MeterBinder controllerMeters(
+            NodeThread thread, ControllerNode node, QuorumHealth quorum, ControllerProperties properties) {
+        return registry -> {
+            ClusterMeters.bind(registry, thread, () -> Optional.of(node.metadata()).filter(any -> node.isActive()));
+            bindWork(registry, thread, node);
+            bindQuorum(registry, quorum);
+            File folder = properties.requiredDataDir().toFile();
+            gauge(registry, "baton.disk.free.bytes", "Free space for the data folder", folder::getUsableSpace);
+            gauge(registry, "baton.disk.capacity.bytes", "The size of the data folder's file system", folder::getTotalSpace);
+        };
+    }
+
+    private static void bindWork(MeterRegistry registry, NodeThread thread, ControllerNode node) {
+        var failovers = new Histogram(
+                registry,
+                "baton.failover.duration",
+                "From the first sign that a leading broker is gone until its successors are committed");
+        thread.run(() -> node.tally().onFailover(millis -> failovers.recordNanos(TimeUnit.MILLISECONDS.toNanos(millis))));
+        String isr = "Replicas that left or joined an ISR";
+        new Readings<>(
+                        registry,
+                        thread,
+                        () -> Optional.of(new Work(node.isActive(), node.metadata().version(), node.tally().counts())))
+                .flag("baton.controller.active", "1 on the active controller", Work::active)
+                .gauge("baton.metadata.version", "The version of the metadata that this node has", Work::metadataVersion)
+                .counter("baton.elections", "Partition leaders elected", work -> work.counts().elections())
+                .counter("baton.fencings", "Brokers fenced", work -> work.counts().fencings())
+                .counter("baton.isr.changes", isr, work -> work.counts().isrShrinks(), "change", "shrink")
+                .counter("baton.isr.changes", isr, work -> work.counts().isrExpansions(), "change", "expand");
+    }
+
+    private static void bindQuorum(MeterRegistry registry, QuorumHealth quorum) {
+        gauge(registry, "baton.quorum.has.leader", "1 while this member knows a leader", () -> quorum.knowsLeader() ? 1 : 0);
+        gauge(registry, "baton.quorum.term", "The Raft term, which rises with each election", quorum::term);
+        gauge(
+                registry,
+                "baton.quorum.members",
+                "The quorum's size, by its leader",
+                () -> quorum.attendance().map(all -> (double) all.members()).orElse(Double.NaN));
+        gauge(
+                registry,
+                "baton.quorum.members.silent",
+                "Members that do not answer the quorum's leader",
+                () -> quorum.attendance().map(all -> (double) all.silent().size()).orElse(Double.NaN));
+    }
+
+    private static void gauge(MeterRegistry registry, String name, String description, Supplier<Number> value) {
+        Gauge.builder(name, value).description(description).register(registry);
+    }
+}

@@ -1,0 +1,64 @@
+package dev.baton.gateway;
+
+import dev.baton.gateway.monitoring.HealthSurvey;
+import dev.baton.gateway.monitoring.TrafficSurvey;
+import dev.baton.gateway.resilience.BrokerGuards;
+import dev.baton.support.health.Checkups;
+import dev.baton.support.health.ClusterHealth;
+import dev.baton.support.health.Names;
+import dev.baton.support.health.Symptoms;
+import dev.baton.support.metrics.ClusterMeters;
+import dev.baton.support.metrics.MonitoringConfiguration;
+import dev.baton.support.node.NodeSettings;
+import dev.baton.support.node.NodeThread;
+import io.micrometer.core.instrument.Meter;
+import io.micrometer.core.instrument.binder.MeterBinder;
+import io.micrometer.core.instrument.config.MeterFilter;
+import org.springframework.boot.health.contributor.HealthIndicator;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Import;
+
+/** The gateway's health and metrics. None of its health is part of readiness: all gateways would fail it together. */
+@Configuration(proxyBeanMethods = false)
+@Import(MonitoringConfiguration.class)
+class GatewayMonitoring {
+    @Bean
+    HealthIndicator clusterHealthIndicator(NodeThread thread, GatewayNode node) {
+        return Symptoms.on(thread, symptoms -> ClusterHealth.examine(node.cluster().metadata(), symptoms));
+    }
+
+    @Bean
+    HealthIndicator circuitBreakersHealthIndicator(BrokerGuards guards) {
+        return () -> Symptoms.of(symptoms -> {
+            Names open = Names.of(guards.openBreakers());
+            symptoms.degradedBy("The last calls from this gateway got no answer from", open);
+            symptoms.list("open", open);
+        });
+    }
+
+    @Bean
+    MeterBinder clusterMeters(NodeThread thread, GatewayNode node) {
+        return registry -> ClusterMeters.bind(registry, thread, node.cluster().watcher());
+    }
+
+    @Bean
+    static MeterFilter resilienceNames() {
+        return new MeterFilter() {
+            @Override
+            public Meter.Id map(Meter.Id id) {
+                return id.getName().startsWith("resilience4j.") ? id.withName("baton." + id.getName()) : id;
+            }
+        };
+    }
+
+    @Bean
+    HealthSurvey healthSurvey(GatewayNode node, Checkups checkups, NodeSettings settings) {
+        return new HealthSurvey(node.cluster(), checkups, settings.advertisedUrl());
+    }
+
+    @Bean
+    TrafficSurvey trafficSurvey(GatewayNode node) {
+        return new TrafficSurvey(node.cluster());
+    }
+}

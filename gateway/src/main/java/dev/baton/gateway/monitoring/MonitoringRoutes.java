@@ -1,0 +1,64 @@
+package dev.baton.gateway.monitoring;
+
+import dev.baton.protocol.error.Result;
+import dev.baton.protocol.message.NodeCall.Traffic;
+import dev.baton.support.access.Needs;
+import dev.baton.support.access.Rule;
+import dev.baton.support.http.Exchange;
+import dev.baton.support.http.Reply;
+import dev.baton.support.metrics.Operation;
+import dev.baton.support.metrics.RequestMeters;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.RestController;
+
+/** The routes that show every node's health, and the numbers behind charts of throughput and latency. */
+@RestController
+class MonitoringRoutes {
+    /**
+     * Cumulative counts.
+     *
+     * @param source names this run of this gateway; only replies with the same one may be subtracted
+     * @param gateway the requests to this gateway alone, by operation
+     */
+    record Stats(
+            long time,
+            String source,
+            Traffic cluster,
+            List<Integer> missingBrokers,
+            Map<String, RequestMeters.Tally> gateway) {}
+
+    private final String source = UUID.randomUUID().toString();
+    private final HealthSurvey health;
+    private final TrafficSurvey traffic;
+    private final RequestMeters requests;
+
+    MonitoringRoutes(HealthSurvey health, TrafficSurvey traffic, RequestMeters requests) {
+        this.health = health;
+        this.traffic = traffic;
+        this.requests = requests;
+    }
+
+    @Needs(Rule.READ_CLUSTER)
+    @GetMapping("/v1/cluster/health")
+    void health(Exchange exchange) {
+        exchange.<List<HealthSurvey.Answer>>ask(
+                then -> health.ask(exchange.timeoutMillis(), answers -> then.accept(Result.ok(answers))),
+                answers -> Reply.json(200, HealthSurvey.Report.of(answers)));
+    }
+
+    @Needs(Rule.READ_CLUSTER)
+    @GetMapping("/v1/cluster/stats")
+    void stats(Exchange exchange) {
+        Map<String, RequestMeters.Tally> own = new LinkedHashMap<>();
+        for (Operation operation : Operation.values()) {
+            own.put(operation.label(), requests.read(operation));
+        }
+        exchange.<TrafficSurvey.Sums>ask(
+                then -> traffic.ask(exchange.timeoutMillis(), sums -> then.accept(Result.ok(sums))),
+                sums -> Reply.json(200, new Stats(sums.time(), source, sums.traffic(), sums.missingBrokers(), own)));
+    }
+}

@@ -77,7 +77,8 @@ class BrokerHealth {
         return Symptoms.on(
                 thread,
                 symptoms -> ClusterHealth.examinePartitions(
-                        Census.of(node.cluster().metadata(), row -> row.replicas().contains(settings.nodeId())),
+                        Census.of(
+                                node.cluster().metadata(), row -> row.replicas().contains(settings.nodeId())),
                         symptoms));
     }
 

@@ -24,7 +24,8 @@ import org.springframework.context.annotation.Import;
 @Configuration(proxyBeanMethods = false)
 @Import(MonitoringConfiguration.class)
 class BrokerMetrics {
-    private record Replication(int leading, int following, int failed, LongSummaryStatistics lag, Repairs.Status repair) {
+    private record Replication(
+            int leading, int following, int failed, LongSummaryStatistics lag, Repairs.Status repair) {
         static Replication of(BrokerNode node) {
             Leaderships leaderships = node.replicas().leaderships();
             return new Replication(

@@ -1,7 +1,7 @@
 package dev.baton.broker;
 
-import dev.baton.protocol.batch.CorruptBatchException;
 import dev.baton.protocol.batch.BatchHeader;
+import dev.baton.protocol.batch.CorruptBatchException;
 import dev.baton.protocol.message.BrokerCall.Append;
 import dev.baton.protocol.message.BrokerCall.Appended;
 import dev.baton.protocol.message.BrokerCall.Fetch;

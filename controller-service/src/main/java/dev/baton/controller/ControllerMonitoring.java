@@ -53,12 +53,17 @@ class ControllerMonitoring {
     MeterBinder controllerMeters(
             NodeThread thread, ControllerNode node, QuorumHealth quorum, ControllerProperties properties) {
         return registry -> {
-            ClusterMeters.bind(registry, thread, () -> Optional.of(node.metadata()).filter(any -> node.isActive()));
+            ClusterMeters.bind(
+                    registry, thread, () -> Optional.of(node.metadata()).filter(any -> node.isActive()));
             bindWork(registry, thread, node);
             bindQuorum(registry, quorum);
             File folder = properties.requiredDataDir().toFile();
             gauge(registry, "baton.disk.free.bytes", "Free space for the data folder", folder::getUsableSpace);
-            gauge(registry, "baton.disk.capacity.bytes", "The size of the data folder's file system", folder::getTotalSpace);
+            gauge(
+                    registry,
+                    "baton.disk.capacity.bytes",
+                    "The size of the data folder's file system",
+                    folder::getTotalSpace);
         };
     }
 
@@ -67,22 +72,39 @@ class ControllerMonitoring {
                 registry,
                 "baton.failover.duration",
                 "From the first sign that a leading broker is gone until its successors are committed");
-        thread.run(() -> node.tally().onFailover(millis -> failovers.recordNanos(TimeUnit.MILLISECONDS.toNanos(millis))));
+        thread.run(
+                () -> node.tally().onFailover(millis -> failovers.recordNanos(TimeUnit.MILLISECONDS.toNanos(millis))));
         String isr = "Replicas that left or joined an ISR";
         new Readings<>(
                         registry,
                         thread,
-                        () -> Optional.of(new Work(node.isActive(), node.metadata().version(), node.tally().counts())))
+                        () -> Optional.of(new Work(
+                                node.isActive(),
+                                node.metadata().version(),
+                                node.tally().counts())))
                 .flag("baton.controller.active", "1 on the active controller", Work::active)
-                .gauge("baton.metadata.version", "The version of the metadata that this node has", Work::metadataVersion)
-                .counter("baton.elections", "Partition leaders elected", work -> work.counts().elections())
-                .counter("baton.fencings", "Brokers fenced", work -> work.counts().fencings())
+                .gauge(
+                        "baton.metadata.version",
+                        "The version of the metadata that this node has",
+                        Work::metadataVersion)
+                .counter(
+                        "baton.elections",
+                        "Partition leaders elected",
+                        work -> work.counts().elections())
+                .counter(
+                        "baton.fencings",
+                        "Brokers fenced",
+                        work -> work.counts().fencings())
                 .counter("baton.isr.changes", isr, work -> work.counts().isrShrinks(), "change", "shrink")
                 .counter("baton.isr.changes", isr, work -> work.counts().isrExpansions(), "change", "expand");
     }
 
     private static void bindQuorum(MeterRegistry registry, QuorumHealth quorum) {
-        gauge(registry, "baton.quorum.has.leader", "1 while this member knows a leader", () -> quorum.knowsLeader() ? 1 : 0);
+        gauge(
+                registry,
+                "baton.quorum.has.leader",
+                "1 while this member knows a leader",
+                () -> quorum.knowsLeader() ? 1 : 0);
         gauge(registry, "baton.quorum.term", "The Raft term, which rises with each election", quorum::term);
         gauge(
                 registry,
@@ -93,7 +115,9 @@ class ControllerMonitoring {
                 registry,
                 "baton.quorum.members.silent",
                 "Members that do not answer the quorum's leader",
-                () -> quorum.attendance().map(all -> (double) all.silent().size()).orElse(Double.NaN));
+                () -> quorum.attendance()
+                        .map(all -> (double) all.silent().size())
+                        .orElse(Double.NaN));
     }
 
     private static void gauge(MeterRegistry registry, String name, String description, Supplier<Number> value) {

@@ -3,6 +3,7 @@ package dev.baton.controller;
 import dev.baton.controller.commit.Ledger;
 import dev.baton.controller.commit.LogListener;
 import dev.baton.controller.commit.MetadataLog;
+import dev.baton.controller.commit.Tally;
 import dev.baton.controller.liveness.AwakeClock;
 import dev.baton.protocol.error.ErrorCode;
 import dev.baton.protocol.error.Problem;
@@ -39,6 +40,7 @@ public final class ControllerNode implements LogListener {
     private final Supplier<Map<Integer, String>> announcedUrls;
     private final MetadataLog log;
     private final Ledger ledger = new Ledger();
+    private final Tally tally = new Tally();
     private @Nullable Term term;
     private OptionalInt activePeer = OptionalInt.empty();
 
@@ -85,13 +87,19 @@ public final class ControllerNode implements LogListener {
         return ledger.metadata();
     }
 
+    public Tally tally() {
+        return tally;
+    }
+
     public boolean isActive() {
         return term != null;
     }
 
     @Override
     public void committed(Delta delta) {
+        Metadata before = metadata();
         if (ledger.apply(delta) && term != null) {
+            tally.committed(before, delta, environment.scheduler().wallClockMillis());
             term.metadataChanged();
         }
     }

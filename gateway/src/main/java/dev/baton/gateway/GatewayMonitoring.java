@@ -25,7 +25,8 @@ import org.springframework.context.annotation.Import;
 class GatewayMonitoring {
     @Bean
     HealthIndicator clusterHealthIndicator(NodeThread thread, GatewayNode node) {
-        return Symptoms.on(thread, symptoms -> ClusterHealth.examine(node.cluster().metadata(), symptoms));
+        return Symptoms.on(
+                thread, symptoms -> ClusterHealth.examine(node.cluster().metadata(), symptoms));
     }
 
     @Bean

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.util.Arrays;
+import java.util.function.LongConsumer;
 
 /** A file of the operating system. */
 final class ChannelFile implements DiskFile {
@@ -11,8 +12,10 @@ final class ChannelFile implements DiskFile {
     private static final int SLICE_BYTES = 256 << 10;
 
     private final FileChannel channel;
+    private final LongConsumer syncTimer;
 
-    ChannelFile(FileChannel channel) {
+    ChannelFile(FileChannel channel, LongConsumer syncTimer) {
+        this.syncTimer = syncTimer;
         this.channel = channel;
     }
 
@@ -50,7 +53,9 @@ final class ChannelFile implements DiskFile {
 
     @Override
     public void sync() throws IOException {
+        long beganNanos = System.nanoTime();
         channel.force(false);
+        syncTimer.accept(System.nanoTime() - beganNanos);
     }
 
     @Override

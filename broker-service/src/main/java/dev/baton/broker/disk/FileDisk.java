@@ -22,6 +22,7 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import java.util.function.LongConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -38,10 +39,20 @@ public final class FileDisk implements Disk, AutoCloseable {
     private final ExecutorService writers = threads("disk-write-", WRITE_THREADS);
     private @Nullable FileChannel lock;
     private volatile boolean closed;
+    private volatile LongConsumer syncTimer = nanos -> {};
 
     public FileDisk(Path dir, Scheduler scheduler) {
         this.root = dir.toAbsolutePath();
         this.scheduler = scheduler;
+    }
+
+    /** Sets who hears, on any thread, how many nanoseconds each fsync of a file took. */
+    public void timeSyncs(LongConsumer timer) {
+        syncTimer = timer;
+    }
+
+    private void synced(long nanos) {
+        syncTimer.accept(nanos);
     }
 
     @Override
@@ -88,12 +99,12 @@ public final class FileDisk implements Disk, AutoCloseable {
 
     @Override
     public DiskFile open(String path) throws IOException {
-        return new ChannelFile(FileChannel.open(root.resolve(path), READ, WRITE));
+        return new ChannelFile(FileChannel.open(root.resolve(path), READ, WRITE), this::synced);
     }
 
     @Override
     public DiskFile openOrCreate(String path) throws IOException {
-        return new ChannelFile(FileChannel.open(root.resolve(path), READ, WRITE, CREATE));
+        return new ChannelFile(FileChannel.open(root.resolve(path), READ, WRITE, CREATE), this::synced);
     }
 
     @Override

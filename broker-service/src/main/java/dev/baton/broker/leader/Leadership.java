@@ -22,6 +22,7 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Predicate;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -185,6 +186,13 @@ public final class Leadership {
     @Nullable
     IsrProposal proposal() {
         return proposal;
+    }
+
+    /** One that has not reported in this epoch is left out: nothing is known of its log. */
+    LongStream followerLagRecords() {
+        return followers.values().stream()
+                .filter(Progress::hasReported)
+                .mapToLong(progress -> Math.max(0, log.end().offset() - progress.durableOffset()));
     }
 
     Set<Integer> followerIds() {

@@ -17,6 +17,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -98,6 +99,11 @@ public final class Leaderships {
 
     public int count() {
         return leading.size();
+    }
+
+    /** For each follower of each partition, the records that it lacks. */
+    public LongStream followerLagRecords() {
+        return leading.values().stream().flatMapToLong(Leadership::followerLagRecords);
     }
 
     public void sync(Sync call, Responder<Synced> responder) {

@@ -37,6 +37,10 @@ final class Progress {
         return report == null ? 0 : report.durableOffset();
     }
 
+    boolean hasReported() {
+        return report != null;
+    }
+
     /** The last report, unless the follower has been found lagging since. */
     @Nullable
     Report freshReport() {

@@ -148,6 +148,10 @@ public final class LogStore {
         return volume.freeBytes();
     }
 
+    public long capacityBytes() {
+        return volume.capacityBytes();
+    }
+
     /** Whether only the reserve is left, which keeps checkpoints, retention and deletion working. */
     public boolean full() {
         return volume.full();

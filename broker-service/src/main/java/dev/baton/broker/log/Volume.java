@@ -27,6 +27,7 @@ final class Volume {
 
     private final Disk disk;
     private final Scheduler scheduler;
+    private final long capacityBytes;
     private final long reserveBytes;
     private final OutstandingWrites writes;
     private final List<Runnable> dueAtCheckpoint = new ArrayList<>();
@@ -40,7 +41,8 @@ final class Volume {
         this.disk = disk;
         this.scheduler = scheduler;
         this.writes = new OutstandingWrites(scheduler);
-        this.reserveBytes = Math.min(MAX_RESERVE_BYTES, disk.capacityBytes() / RESERVE_SHARE);
+        this.capacityBytes = disk.capacityBytes();
+        this.reserveBytes = Math.min(MAX_RESERVE_BYTES, capacityBytes / RESERVE_SHARE);
         this.freeBytes = disk.freeBytes();
     }
 
@@ -105,6 +107,11 @@ final class Volume {
 
     long freeBytes() {
         return freeBytes;
+    }
+
+    /** As it was at the start, or the free space if the volume has grown beyond that. */
+    long capacityBytes() {
+        return Math.max(capacityBytes, freeBytes);
     }
 
     boolean full() {

@@ -42,7 +42,7 @@ final class Readiness {
                 // The launcher has no token. The brokers are live, so only the gateway's own tie is left to ask for.
                 await(
                         gateway,
-                        "/actuator/health",
+                        "/actuator/health/membership",
                         reply -> reply.json().path("status").asString().equals("UP"),
                         gateway.name() + " does not reach an active controller");
                 continue;

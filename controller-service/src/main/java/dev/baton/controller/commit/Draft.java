@@ -11,6 +11,7 @@ import dev.baton.protocol.metadata.Partition;
 import dev.baton.protocol.metadata.Topic;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The metadata as it will be if the commit in the making succeeds. */
 public final class Draft {
@@ -41,8 +42,13 @@ public final class Draft {
 
     /** Adds the changes, which are logged and told as events under this cause. */
     public void add(String cause, List<? extends Change> more) {
+        add(cause, more, null);
+    }
+
+    /** Like the other, for changes that end a trouble which has lasted this long. */
+    public void add(String cause, List<? extends Change> more, @Nullable Long troubleMillis) {
         if (!more.isEmpty()) {
-            events.addAll(Chronicle.of(metadata, more, cause, wallClockMillis));
+            events.addAll(Chronicle.of(metadata, more, cause, wallClockMillis, troubleMillis));
             metadata = metadata.apply(new Delta(metadata.version() + 1, List.copyOf(more)));
             changes.addAll(more);
             notes.add(cause + describeRows(more));

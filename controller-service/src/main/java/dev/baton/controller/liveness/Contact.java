@@ -25,6 +25,7 @@ final class Contact {
     private Broker broker;
     private long fencedAtVersion;
     private long heardAtMillis;
+    private long doubtedAtMillis;
     private OptionalLong steadySinceMillis = OptionalLong.empty();
     private OptionalLong diskFreeBytes = OptionalLong.empty();
     private boolean caughtUp;
@@ -78,12 +79,17 @@ final class Contact {
         heardAtMillis = clock.nowMillis();
     }
 
+    void probed() {
+        doubtedAtMillis = clock.nowMillis();
+    }
+
     void foundGone() {
         foundGone = broker.live();
     }
 
     void leave() {
         left = true;
+        doubtedAtMillis = clock.nowMillis();
     }
 
     void accusedBy(Optional<Integer> reporterId) {
@@ -120,6 +126,11 @@ final class Contact {
             return Optional.of("was silent for " + fenceAfterMillis + " ms");
         }
         return Optional.empty();
+    }
+
+    /** The time since the first sign of what it is to be fenced for. A heartbeat is held, so some silence is none. */
+    long troubleMillis() {
+        return clock.nowMillis() - ((left || foundGone) && isResponsive() ? doubtedAtMillis : heardAtMillis);
     }
 
     boolean deservesReadmission() {

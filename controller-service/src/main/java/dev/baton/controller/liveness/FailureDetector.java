@@ -13,6 +13,7 @@ import dev.baton.protocol.runtime.Environment;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.SortedSet;
 import java.util.TreeSet;
@@ -63,16 +64,21 @@ public final class FailureDetector {
     void fenceAllDue(Draft draft) {
         SortedSet<Integer> due = new TreeSet<>();
         List<String> reasons = new ArrayList<>();
+        var troubleMillis = new LongSummaryStatistics();
         for (Contact contact : contacts.all()) {
             if (contact.isCurrentIn(draft.metadata())) {
                 contact.reasonToFence().ifPresent(reason -> {
                     due.add(contact.broker().id());
+                    troubleMillis.accept(contact.troubleMillis());
                     reasons.add("broker " + contact.broker().id() + ", which " + reason);
                 });
             }
         }
         if (!due.isEmpty()) {
-            draft.add("Fenced " + String.join(", and ", reasons), Elections.fence(draft.metadata(), due));
+            draft.add(
+                    "Fenced " + String.join(", and ", reasons),
+                    Elections.fence(draft.metadata(), due),
+                    troubleMillis.getMax());
         }
     }
 
@@ -84,6 +90,7 @@ public final class FailureDetector {
             var probing =
                     new Probing(environment, probe, contact.broker(), found -> conclude(contact, found, ifPresent));
             probings.put(contact, probing);
+            contact.probed();
             probing.send();
         }
     }

@@ -51,7 +51,9 @@ public final class QuorumHealth implements HealthIndicator {
     }
 
     public boolean knowsLeader() {
-        return log.member().filter(member -> NodeFeed.leaderOf(member).isPresent()).isPresent();
+        return log.member()
+                .filter(member -> NodeFeed.leaderOf(member).isPresent())
+                .isPresent();
     }
 
     public long term() {
@@ -67,7 +69,8 @@ public final class QuorumHealth implements HealthIndicator {
                     followers.size() + 1,
                     followers.stream()
                             .filter(follower -> follower.getLastRpcElapsedTimeMs() > SILENT_AFTER_MILLIS)
-                            .map(follower -> "controller-" + follower.getId().getId().toStringUtf8())
+                            .map(follower ->
+                                    "controller-" + follower.getId().getId().toStringUtf8())
                             .sorted()
                             .toList());
         });

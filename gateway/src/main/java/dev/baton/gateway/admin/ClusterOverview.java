@@ -54,7 +54,9 @@ public final class ClusterOverview {
             String detail,
             @Nullable Integer broker,
             @Nullable String topic,
-            @Nullable Integer partition) {
+            @Nullable Integer partition,
+            @Nullable Long durationMs,
+            @Nullable Integer leadersMoved) {
         static EventRow of(Event event) {
             return new EventRow(
                     event.time(),
@@ -63,7 +65,9 @@ public final class ClusterOverview {
                     event.detail(),
                     event.broker(),
                     event.topic(),
-                    event.partition());
+                    event.partition(),
+                    event.durationMillis(),
+                    event.leadersMoved());
         }
     }
 

@@ -1,8 +1,5 @@
 package dev.baton.gateway.resilience;
 
-import io.micrometer.core.instrument.FunctionCounter;
-import java.util.concurrent.atomic.LongAdder;
-import java.util.List;
 import dev.baton.gateway.routing.Resilience;
 import dev.baton.protocol.error.ErrorCode;
 import dev.baton.protocol.error.Result;
@@ -17,12 +14,15 @@ import io.github.resilience4j.circuitbreaker.CircuitBreakerRegistry;
 import io.github.resilience4j.core.IntervalFunction;
 import io.github.resilience4j.micrometer.tagged.TaggedBulkheadMetrics;
 import io.github.resilience4j.micrometer.tagged.TaggedCircuitBreakerMetrics;
+import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.LongAdder;
 
 /**
  * A circuit breaker for each broker, so that thousands of waiting requests do not all dial a dead one, and a bulkhead for

@@ -7,6 +7,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param time epoch milliseconds, by the clock of the node that saw it
  * @param detail what came of the cause
+ * @param durationMillis how long the trouble had lasted that this event ended, if any
+ * @param leadersMoved of a fenced broker, how many of the partitions that it led got another leader
  */
 public record Event(
         long time,
@@ -15,7 +17,22 @@ public record Event(
         String detail,
         @Nullable Integer broker,
         @Nullable String topic,
-        @Nullable Integer partition) {
+        @Nullable Integer partition,
+        @Nullable Long durationMillis,
+        @Nullable Integer leadersMoved) {
+
+    /** An event that ended no trouble. */
+    public Event(
+            long time,
+            Type type,
+            String cause,
+            String detail,
+            @Nullable Integer broker,
+            @Nullable String topic,
+            @Nullable Integer partition) {
+        this(time, type, cause, detail, broker, topic, partition, null, null);
+    }
+
     /** The lower-case name is what clients see. */
     public enum Type {
         BROKER_REGISTERED,

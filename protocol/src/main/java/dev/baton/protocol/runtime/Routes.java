@@ -2,10 +2,14 @@ package dev.baton.protocol.runtime;
 
 import dev.baton.protocol.error.ErrorCode;
 import dev.baton.protocol.error.ProblemException;
+import dev.baton.protocol.error.Result;
 import dev.baton.protocol.message.Call;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Function;
 
 /** The calls that a node serves, with one handler for each. */
 public final class Routes {
@@ -15,6 +19,13 @@ public final class Routes {
     public <R, C extends Call<R>> Routes on(Class<C> type, BiConsumer<C, Responder<R>> handler) {
         handlers.put(type, handler);
         return this;
+    }
+
+    /** Shows the watcher each call of a type that has a handler, and then its reply, unless it is refused. */
+    @SuppressWarnings("unchecked") // on() ties each handler to its call's type.
+    public <R, C extends Call<R>> Routes watch(Class<C> type, Function<C, Consumer<R>> watcher) {
+        var handler = (BiConsumer<C, Responder<R>>) Objects.requireNonNull(handlers.get(type));
+        return on(type, (call, responder) -> handler.accept(call, new Watched<>(responder, watcher.apply(call))));
     }
 
     /** Runs the call's handler. Call it on the node's thread. */
@@ -30,6 +41,21 @@ public final class Routes {
             handler.accept(call, responder);
         } catch (ProblemException refusal) {
             responder.refuse(refusal.problem());
+        }
+    }
+
+    private record Watched<R>(Responder<R> responder, Consumer<R> watcher) implements Responder<R> {
+        @Override
+        public void answer(Result<R> result, Runnable whenSent) {
+            if (result instanceof Result.Ok<R> ok) {
+                watcher.accept(ok.value());
+            }
+            responder.answer(result, whenSent);
+        }
+
+        @Override
+        public void onAbandoned(Runnable task) {
+            responder.onAbandoned(task);
         }
     }
 }

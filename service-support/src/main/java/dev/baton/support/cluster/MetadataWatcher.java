@@ -45,6 +45,7 @@ public final class MetadataWatcher {
     private List<Member> controllers = List.of();
     private @Nullable Problem trouble = ErrorCode.NO_CONTROLLER.because("No controller has answered yet.");
     private @Nullable ErrorCode loggedTrouble;
+    private long answeredAtMillis;
     private long slackMillis = FIRST_SLACK_MILLIS;
 
     /** Follows only the given cluster or, if there is none, the first that answers. */
@@ -52,6 +53,7 @@ public final class MetadataWatcher {
         this.scheduler = scheduler;
         this.controller = controller;
         this.clusterId = clusterId;
+        answeredAtMillis = scheduler.nowMillis();
     }
 
     public void start() {
@@ -72,6 +74,11 @@ public final class MetadataWatcher {
     /** Why the metadata may be stale, or null if the last poll was answered. */
     public @Nullable Problem trouble() {
         return trouble;
+    }
+
+    /** Zero unless it is in trouble, and then the time since the last answer. */
+    public long staleMillis() {
+        return trouble == null ? 0 : scheduler.nowMillis() - answeredAtMillis;
     }
 
     public void onChange(Consumer<Metadata> listener) {
@@ -148,6 +155,7 @@ public final class MetadataWatcher {
             LOG.info("In touch with the active controller");
         }
         trouble = null;
+        answeredAtMillis = scheduler.nowMillis();
         loggedTrouble = null;
         slackMillis = FIRST_SLACK_MILLIS;
         controllers = update.controllers();

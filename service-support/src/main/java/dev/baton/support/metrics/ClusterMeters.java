@@ -17,7 +17,10 @@ public final class ClusterMeters {
     /** For a broker or a gateway. */
     public static void bind(MeterRegistry registry, NodeThread thread, MetadataWatcher watcher) {
         bind(registry, thread, () -> Optional.of(watcher.current()).filter(any -> watcher.trouble() == null));
-        new Readings<>(registry, thread, () -> Optional.of(new Following(watcher.current().version(), watcher.staleMillis())))
+        new Readings<>(
+                        registry,
+                        thread,
+                        () -> Optional.of(new Following(watcher.current().version(), watcher.staleMillis())))
                 .gauge("baton.metadata.version", "The version of the metadata that this node has", Following::version)
                 .gauge(
                         "baton.metadata.stale.seconds",

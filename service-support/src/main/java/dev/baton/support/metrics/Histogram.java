@@ -13,8 +13,22 @@ import java.util.stream.LongStream;
 /** A timer with the buckets that all of Baton's share, so that those of different nodes add up. Safe on any thread. */
 public final class Histogram {
     private static final Duration[] BOUNDS = LongStream.of(
-                    250, 500, 1_000, 2_500, 5_000, 10_000, 25_000, 50_000, 100_000, 250_000, 500_000, 1_000_000,
-                    2_500_000, 5_000_000, 10_000_000, 30_000_000)
+                    250,
+                    500,
+                    1_000,
+                    2_500,
+                    5_000,
+                    10_000,
+                    25_000,
+                    50_000,
+                    100_000,
+                    250_000,
+                    500_000,
+                    1_000_000,
+                    2_500_000,
+                    5_000_000,
+                    10_000_000,
+                    30_000_000)
             .mapToObj(micros -> Duration.ofNanos(1_000 * micros))
             .toArray(Duration[]::new);
 

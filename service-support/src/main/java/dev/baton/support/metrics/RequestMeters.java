@@ -71,7 +71,8 @@ public final class RequestMeters {
             public boolean handle(Request request, Response response, Callback callback) throws Exception {
                 String path = String.valueOf(request.getHttpURI().getPath());
                 boolean fromClient = !path.startsWith("/internal/") && !path.startsWith("/actuator");
-                return super.handle(request, response, fromClient ? counting(path, request, response, callback) : callback);
+                return super.handle(
+                        request, response, fromClient ? counting(path, request, response, callback) : callback);
             }
         };
     }

@@ -7,6 +7,7 @@ import dev.baton.protocol.runtime.Environment;
 import dev.baton.protocol.runtime.Routes;
 import dev.baton.support.link.LinkClient;
 import dev.baton.support.link.LinkServer;
+import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.TimeGauge;
 import io.micrometer.core.instrument.binder.MeterBinder;
@@ -100,6 +101,9 @@ public class NodeConfiguration {
             Gauge.builder("baton.memory.budget.capacity", budget::capacityBytes)
                     .description("The most memory that requests and replies may hold")
                     .baseUnit("bytes")
+                    .register(registry);
+            FunctionCounter.builder("baton.loop.stalled.seconds", pulse, Pulse::stalledSeconds)
+                    .description("The sum of the lags of 100 ms or more")
                     .register(registry);
             TimeGauge.builder("baton.loop.lag", pulse::lagMillis, TimeUnit.MILLISECONDS)
                     .description("How late the node's thread runs its timers")

@@ -1,6 +1,7 @@
 package dev.baton.support.node;
 
 import dev.baton.protocol.runtime.Scheduler;
+import java.util.concurrent.atomic.AtomicLong;
 import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;
 
@@ -9,7 +10,10 @@ final class Pulse implements HealthIndicator {
     private static final long BEAT_MILLIS = 500;
     private static final long STALLED_AFTER_MILLIS = 30_000;
 
+    private static final long NOTICEABLE_MILLIS = 100;
+
     private final Scheduler scheduler;
+    private final AtomicLong stalledMillis = new AtomicLong();
     private volatile long lastBeatMillis;
     private volatile long lastLagMillis;
 
@@ -22,6 +26,14 @@ final class Pulse implements HealthIndicator {
     private void beat() {
         lastLagMillis = Math.max(0, silentMillis() - BEAT_MILLIS);
         lastBeatMillis = scheduler.nowMillis();
+        if (lastLagMillis >= NOTICEABLE_MILLIS) {
+            stalledMillis.addAndGet(lastLagMillis);
+        }
+    }
+
+    /** The sum of all noticeable lags, most of which fall between two scrapes. */
+    double stalledSeconds() {
+        return stalledMillis.get() / 1000.0;
     }
 
     private long silentMillis() {
@@ -35,7 +47,9 @@ final class Pulse implements HealthIndicator {
 
     @Override
     public Health health() {
-        var health = silentMillis() < STALLED_AFTER_MILLIS ? Health.up() : Health.down();
+        var health = silentMillis() < STALLED_AFTER_MILLIS
+                ? Health.up()
+                : Health.down().withDetail("cause", "The node's thread is stuck. Take a thread dump, then restart it.");
         return health.withDetail("lag_ms", lagMillis()).build();
     }
 }

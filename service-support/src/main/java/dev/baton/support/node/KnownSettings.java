@@ -38,6 +38,8 @@ public final class KnownSettings implements EnvironmentPostProcessor, Ordered {
             "baton.data-dir",
             "baton.default-replication-factor",
             "baton.fence-after",
+            "baton.kafka.advertised-address",
+            "baton.kafka.port",
             "baton.memory-budget",
             "baton.node-id",
             "baton.preferred-leader-after",

@@ -11,7 +11,7 @@ import org.springframework.security.authentication.AbstractAuthenticationToken;
 import org.springframework.security.web.authentication.preauth.PreAuthenticatedAuthenticationToken;
 
 /** What a valid token gives. */
-record Grant(Caller caller, @Nullable RateLimiter limiter) {
+public record Grant(Caller caller, @Nullable RateLimiter limiter) {
     static RateLimiter limiter(String name, int requestsPerSecond) {
         return RateLimiter.of(
                 name,
@@ -27,7 +27,7 @@ record Grant(Caller caller, @Nullable RateLimiter limiter) {
     }
 
     /** Counts one request against the rate limit. */
-    Caller admit() {
+    public Caller admit() {
         if (limiter != null && !limiter.acquirePermission()) {
             int rate = limiter.getRateLimiterConfig().getLimitForPeriod();
             throw ErrorCode.OVERLOADED

@@ -70,9 +70,14 @@ public final class Tokens implements AutoCloseable {
 
     /** Throws a problem if the token is not valid, or is over its rate. */
     public Caller admit(String token) {
+        return grant(token).admit();
+    }
+
+    /** Throws a problem if the token is not valid. It counts nothing against the rate. */
+    public Grant grant(String token) {
         try {
             var accepted = manager.authenticate(new BearerTokenAuthenticationToken(token));
-            return ((Grant) requireNonNull(accepted.getPrincipal())).admit();
+            return (Grant) requireNonNull(accepted.getPrincipal());
         } catch (AuthenticationServiceException undecided) {
             throw ErrorCode.ISSUER_UNAVAILABLE
                     .because("The token cannot be checked, since its issuer's keys cannot be fetched. Try again.")

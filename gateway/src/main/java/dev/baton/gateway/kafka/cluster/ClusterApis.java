@@ -1,0 +1,170 @@
+package dev.baton.gateway.kafka.cluster;
+
+import dev.baton.gateway.kafka.wire.Api;
+import dev.baton.gateway.kafka.wire.Endpoint;
+import dev.baton.gateway.kafka.wire.KafkaExchange;
+import dev.baton.gateway.kafka.wire.KafkaTopics;
+import dev.baton.gateway.kafka.wire.MetadataSource;
+import dev.baton.protocol.metadata.Broker;
+import dev.baton.protocol.metadata.Metadata;
+import dev.baton.protocol.metadata.Partition;
+import dev.baton.protocol.metadata.Topic;
+import dev.baton.support.access.Rule;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.apache.kafka.common.message.DescribeClusterRequestData;
+import org.apache.kafka.common.message.DescribeClusterResponseData;
+import org.apache.kafka.common.message.DescribeClusterResponseData.DescribeClusterBroker;
+import org.apache.kafka.common.message.DescribeTopicPartitionsRequestData;
+import org.apache.kafka.common.message.MetadataRequestData;
+import org.apache.kafka.common.message.MetadataRequestData.MetadataRequestTopic;
+import org.apache.kafka.common.message.MetadataResponseData;
+import org.apache.kafka.common.message.MetadataResponseData.MetadataResponseBroker;
+import org.apache.kafka.common.message.MetadataResponseData.MetadataResponsePartition;
+import org.apache.kafka.common.message.MetadataResponseData.MetadataResponseTopic;
+import org.apache.kafka.common.protocol.ApiKeys;
+import org.apache.kafka.common.protocol.Errors;
+
+/** Metadata, DescribeCluster and DescribeTopicPartitions. None of them creates a topic. */
+public final class ClusterApis {
+    static final int NO_BROKER = -1;
+    private static final byte BROKER_ENDPOINTS = 1;
+
+    private final MetadataSource source;
+    private final Endpoint endpoint;
+
+    public ClusterApis(MetadataSource source, Endpoint endpoint) {
+        this.source = source;
+        this.endpoint = endpoint;
+    }
+
+    public List<Api> apis() {
+        return List.of(
+                Api.of(ApiKeys.METADATA, 0, 13, MetadataRequestData.class, this::metadata),
+                Api.of(ApiKeys.DESCRIBE_CLUSTER, 0, 2, DescribeClusterRequestData.class, this::describeCluster),
+                Api.of(
+                        ApiKeys.DESCRIBE_TOPIC_PARTITIONS,
+                        0,
+                        0,
+                        DescribeTopicPartitionsRequestData.class,
+                        (request, exchange) -> source.latest(
+                                exchange, metadata -> exchange.reply(PartitionPages.of(request, metadata, exchange)))));
+    }
+
+    /** The live brokers. If none is, it gives all, since a client that knows no broker has nowhere to ask again. */
+    public static List<Broker> listedBrokers(Metadata metadata) {
+        List<Broker> live =
+                metadata.brokers().values().stream().filter(Broker::live).toList();
+        return live.isEmpty() ? List.copyOf(metadata.brokers().values()) : live;
+    }
+
+    static List<Integer> offlineReplicas(Metadata metadata, Partition row) {
+        return row.replicas().stream()
+                .filter(id -> !metadata.isLive(id) || row.failed().contains(id))
+                .toList();
+    }
+
+    private void metadata(MetadataRequestData request, KafkaExchange exchange) {
+        source.latest(exchange, metadata -> {
+            var response = new MetadataResponseData()
+                    .setClusterId(String.valueOf(metadata.clusterId()))
+                    .setControllerId(controllerId(metadata));
+            for (Broker broker : listedBrokers(metadata)) {
+                response.brokers()
+                        .add(new MetadataResponseBroker()
+                                .setNodeId(broker.id())
+                                .setHost(endpoint.host())
+                                .setPort(endpoint.port())
+                                .setRack(broker.rack()));
+            }
+            if (request.topics() == null
+                    || (exchange.version() == 0 && request.topics().isEmpty())) {
+                KafkaTopics.all(metadata)
+                        .filter(topic -> exchange.caller().mayReadTopic(topic.name()))
+                        .forEach(topic -> response.topics().add(describe(metadata, topic)));
+            } else {
+                // Naming a large topic many times must not multiply the reply.
+                request.topics().stream()
+                        .map(asked -> asked.name() == null || asked.name().isEmpty()
+                                ? new MetadataRequestTopic().setName(null).setTopicId(asked.topicId())
+                                : new MetadataRequestTopic().setName(asked.name()))
+                        .distinct()
+                        .forEach(asked -> response.topics().add(answer(metadata, asked, exchange)));
+            }
+            exchange.reply(response);
+        });
+    }
+
+    private static MetadataResponseTopic answer(Metadata metadata, MetadataRequestTopic asked, KafkaExchange exchange) {
+        String name = asked.name();
+        var refused = new MetadataResponseTopic()
+                .setName(name == null && exchange.version() < 12 ? "" : name)
+                .setTopicId(asked.topicId());
+        Optional<Topic> topic =
+                name == null ? KafkaTopics.withId(metadata, asked.topicId()) : KafkaTopics.named(metadata, name);
+        String known = topic.map(Topic::name).orElse(name);
+        if (known == null) {
+            return refused.setErrorCode(
+                    (exchange.version() < 12 ? Errors.INVALID_TOPIC_EXCEPTION : Errors.UNKNOWN_TOPIC_ID).code());
+        }
+        // A producer cannot write without knowing the partitions.
+        if (!exchange.may(Rule.READ_TOPIC, known) && !exchange.may(Rule.WRITE_TOPIC, known)) {
+            return refused.setErrorCode(Errors.TOPIC_AUTHORIZATION_FAILED.code());
+        }
+        return topic.map(found -> describe(metadata, found))
+                .orElseGet(() -> refused.setErrorCode(whyMissing(known).code()));
+    }
+
+    static Errors whyMissing(String name) {
+        return KafkaTopics.isUsersName(name) ? Errors.UNKNOWN_TOPIC_OR_PARTITION : Errors.INVALID_TOPIC_EXCEPTION;
+    }
+
+    private static MetadataResponseTopic describe(Metadata metadata, Topic topic) {
+        var described = new MetadataResponseTopic().setName(topic.name()).setTopicId(KafkaTopics.uuid(topic.id()));
+        for (int index = 0; index < topic.partitions().size(); index++) {
+            Partition row = topic.partitions().get(index);
+            described
+                    .partitions()
+                    .add(new MetadataResponsePartition()
+                            .setErrorCode((row.leader() == null ? Errors.LEADER_NOT_AVAILABLE : Errors.NONE).code())
+                            .setPartitionIndex(index)
+                            .setLeaderId(Objects.requireNonNullElse(row.leader(), NO_BROKER))
+                            .setLeaderEpoch(row.leaderEpoch())
+                            .setReplicaNodes(row.replicas())
+                            .setIsrNodes(row.isr())
+                            .setOfflineReplicas(offlineReplicas(metadata, row)));
+        }
+        return described;
+    }
+
+    private void describeCluster(DescribeClusterRequestData request, KafkaExchange exchange) {
+        if (request.endpointType() != BROKER_ENDPOINTS) {
+            exchange.reply(new DescribeClusterResponseData()
+                    .setErrorCode(Errors.MISMATCHED_ENDPOINT_TYPE.code())
+                    .setErrorMessage("Baton's controllers do not speak Kafka's protocol. Use --bootstrap-server."));
+            return;
+        }
+        source.latest(exchange, metadata -> {
+            var response = new DescribeClusterResponseData()
+                    .setClusterId(String.valueOf(metadata.clusterId()))
+                    .setControllerId(controllerId(metadata));
+            boolean withFenced = request.includeFencedBrokers();
+            for (Broker broker : withFenced ? metadata.brokers().values() : listedBrokers(metadata)) {
+                response.brokers()
+                        .add(new DescribeClusterBroker()
+                                .setBrokerId(broker.id())
+                                .setHost(endpoint.host())
+                                .setPort(endpoint.port())
+                                .setRack(broker.rack())
+                                .setIsFenced(withFenced && !broker.live()));
+            }
+            exchange.reply(response);
+        });
+    }
+
+    /** Clients send their changes to this broker. Any will do, as with Kafka's own separate controllers. */
+    private static int controllerId(Metadata metadata) {
+        return listedBrokers(metadata).stream().map(Broker::id).findFirst().orElse(NO_BROKER);
+    }
+}

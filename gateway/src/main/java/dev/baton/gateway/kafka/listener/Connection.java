@@ -1,0 +1,240 @@
+package dev.baton.gateway.kafka.listener;
+
+import dev.baton.gateway.kafka.listener.Watchdog.Stall;
+import dev.baton.protocol.runtime.Cancellable;
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.handler.codec.DecoderException;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One client's connection. It starts requests in the order of their frames and sends replies in the same order. While it
+ * cannot start the next, it stops reading, and TCP holds the client back.
+ */
+@SuppressWarnings("FutureReturnValueIgnored") // Tasks catch their failures, and a failed write closes the channel.
+final class Connection extends ChannelInboundHandlerAdapter {
+    static final int MAX_FRAME_BYTES = 16 << 20;
+    static final int MAX_LOGIN_FRAME_BYTES = 16 << 10;
+    private static final int MAX_OPEN_REQUESTS = 5;
+    private static final long RETRY_MILLIS = 20;
+    private static final Logger LOG = LoggerFactory.getLogger(Connection.class);
+
+    private final Channel channel;
+    private final Surroundings surroundings;
+    private final Session session;
+    private final FrameReader frames;
+    private final Watchdog watchdog = new Watchdog();
+    private final Deque<OpenRequest> unanswered = new ArrayDeque<>(MAX_OPEN_REQUESTS);
+    private FrameReader.@Nullable Frame overRate;
+    private int unsentReplies;
+    private boolean advancing;
+    private boolean retrying;
+    private boolean starved;
+    private boolean stopping;
+    private boolean closed;
+    private Cancellable nextTick = Cancellable.NOTHING;
+
+    Connection(Channel channel, Surroundings surroundings) {
+        this.channel = channel;
+        this.surroundings = surroundings;
+        session = new Session(surroundings.tokens(), surroundings.checker(), this::execute);
+        frames = new FrameReader(surroundings.budget());
+    }
+
+    @Override
+    public void handlerAdded(ChannelHandlerContext context) {
+        nextTick = after(1_000, this::tick);
+    }
+
+    @Override
+    public void channelRead(ChannelHandlerContext context, Object bytes) {
+        if (closed) {
+            ((ByteBuf) bytes).release();
+        } else {
+            frames.add((ByteBuf) bytes);
+            guarded(this::advance);
+        }
+    }
+
+    @Override
+    public void channelInactive(ChannelHandlerContext context) {
+        guarded(this::advance);
+    }
+
+    @Override
+    public void exceptionCaught(ChannelHandlerContext context, Throwable failure) {
+        if (failure instanceof DecoderException) {
+            close("TLS failed. Check the client's security.protocol, and that it trusts the certificate.");
+        } else if (failure instanceof IOException) {
+            channel.close();
+        } else {
+            fail(failure);
+        }
+    }
+
+    Session session() {
+        return session;
+    }
+
+    String clientHost() {
+        return channel.remoteAddress() instanceof InetSocketAddress peer ? peer.getHostString() : "";
+    }
+
+    ByteBuf allocate(int bytes) {
+        return channel.alloc().ioBuffer(bytes, bytes);
+    }
+
+    /** Safe on any thread. */
+    void execute(Runnable task) {
+        try {
+            channel.eventLoop().execute(() -> guarded(task));
+        } catch (RejectedExecutionException stopped) {
+            LOG.debug("Dropped a task that came after the listener stopped");
+        }
+    }
+
+    Cancellable after(long delayMillis, Runnable task) {
+        var timer = channel.eventLoop().schedule(() -> guarded(task), delayMillis, TimeUnit.MILLISECONDS);
+        return () -> timer.cancel(false);
+    }
+
+    /** Replies that become ready in one turn leave in one write. */
+    void advanceSoon() {
+        if (!advancing) {
+            advancing = true;
+            execute(() -> {
+                advancing = false;
+                advance();
+            });
+        }
+    }
+
+    /** Takes no more requests, and closes once the writes under way are answered. Safe on any thread. */
+    void stop() {
+        execute(() -> {
+            stopping = true;
+            advance();
+        });
+    }
+
+    void close(String reason) {
+        String complaint = clientHost() + ": " + reason;
+        if (!closed && !complaint.equals(surroundings.lastComplaint().getAndSet(complaint))) {
+            LOG.info("Closing a Kafka connection from {}", complaint);
+        }
+        close();
+    }
+
+    private void close() {
+        closed = true;
+        nextTick.cancel();
+        frames.close();
+        if (overRate != null) {
+            overRate.memory().close();
+        }
+        unanswered.forEach(OpenRequest::release);
+        unanswered.clear();
+        channel.close();
+    }
+
+    private void advance() {
+        sendReplies();
+        starved = false;
+        while (mayStartRequest() && startRequest()) {
+            watchdog.frameArrived();
+        }
+        // A producer with acks=0 may hang up at once, so what it sent before is still served.
+        boolean hasWork = frames.hasInput() || overRate != null;
+        boolean writing = unsentReplies > 0 || unanswered.stream().anyMatch(OpenRequest::hasProceeded);
+        if ((!channel.isActive() && !hasWork) || (stopping && !writing)) {
+            close();
+        } else if (!closed) {
+            // With nothing in hand it reads on, and so notices a client that leaves during a long poll.
+            channel.config().setAutoRead(!hasWork);
+        }
+    }
+
+    private boolean mayStartRequest() {
+        return !closed
+                && !stopping
+                && unanswered.size() + unsentReplies < MAX_OPEN_REQUESTS
+                && (unanswered.isEmpty() || unanswered.getLast().hasProceeded());
+    }
+
+    private boolean startRequest() {
+        FrameReader.Frame frame = overRate != null
+                ? overRate
+                : frames.next(session.isAuthenticated() ? MAX_FRAME_BYTES : MAX_LOGIN_FRAME_BYTES);
+        starved = frame == null && frames.hasInput();
+        overRate = frame != null && !session.admit() ? frame : null;
+        if ((starved || overRate != null) && !retrying) {
+            retrying = true;
+            after(RETRY_MILLIS, () -> {
+                retrying = false;
+                advance();
+            });
+        }
+        if (frame == null || overRate != null) {
+            return false;
+        }
+        var request = new OpenRequest(this, surroundings, frame.memory());
+        unanswered.add(request);
+        surroundings.dispatcher().get().dispatch(frame, request);
+        return true;
+    }
+
+    private void sendReplies() {
+        for (ByteBuf reply;
+                !unanswered.isEmpty() && (reply = unanswered.element().takeReply()) != null; ) {
+            OpenRequest request = unanswered.remove();
+            String farewell = request.farewell();
+            stopping |= farewell != null;
+            unsentReplies++;
+            channel.write(reply).addListener(written -> {
+                unsentReplies--;
+                watchdog.replyLeft();
+                request.release();
+                if (farewell != null) {
+                    close(farewell);
+                }
+                advanceSoon();
+            });
+        }
+        channel.flush();
+    }
+
+    private void tick() {
+        nextTick = after(1_000, this::tick);
+        watchdog.observe(Stall.LOGIN, !session.isAuthenticated());
+        watchdog.observe(Stall.FRAME, frames.isInsideFrame() && !frames.hasInput());
+        watchdog.observe(Stall.MEMORY, starved && frames.holdsMemory());
+        watchdog.observe(Stall.REPLY, unsentReplies > 0);
+        watchdog.observe(Stall.IDLE, unanswered.isEmpty());
+        session.recheck(() -> close("its token has ended."));
+    }
+
+    private void guarded(Runnable task) {
+        try {
+            task.run();
+        } catch (BadFrameException refused) {
+            close(String.valueOf(refused.getMessage()));
+        } catch (RuntimeException failure) {
+            fail(failure);
+        }
+    }
+
+    private void fail(Throwable failure) {
+        LOG.error("Closing a Kafka connection from {} after a failure", clientHost(), failure);
+        close();
+    }
+}

@@ -1,0 +1,201 @@
+package dev.baton.gateway.kafka.listener;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.baton.gateway.kafka.wire.KafkaExchange;
+import dev.baton.protocol.runtime.ByteBudget;
+import dev.baton.protocol.runtime.Cancellable;
+import dev.baton.support.access.Caller;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import java.util.Objects;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.apache.kafka.common.message.RequestHeaderData;
+import org.apache.kafka.common.message.ResponseHeaderData;
+import org.apache.kafka.common.protocol.ApiKeys;
+import org.apache.kafka.common.protocol.ApiMessage;
+import org.apache.kafka.common.protocol.ByteBufferAccessor;
+import org.apache.kafka.common.protocol.ObjectSerializationCache;
+import org.jspecify.annotations.Nullable;
+
+/** A request from its frame until its reply has left, with the memory of both. */
+final class OpenRequest implements KafkaExchange {
+    /** A reply of this size fits in what the request reserved, so a write that was done can always be confirmed. */
+    private static final int PREPAID_REPLY_BYTES = 1 << 10;
+
+    private static final long MEMORY_RETRY_MILLIS = 20;
+    private static final int MEMORY_RETRIES = 250;
+
+    private record Heading(int correlationId, String clientId, ApiKeys key, short version) {}
+
+    private final Connection connection;
+    private final Executor node;
+    private final ByteBudget.Reservation frameMemory;
+    private final ByteBudget.Reservation replyMemory;
+    private @Nullable Heading heading;
+    private @Nullable ByteBuf reply;
+    private @Nullable String farewell;
+    private boolean proceeded;
+    private boolean waits;
+    private boolean released;
+
+    /** Used on the node's thread. */
+    private Cancellable waiting = Cancellable.NOTHING;
+
+    OpenRequest(Connection connection, Surroundings surroundings, ByteBudget.Reservation frameMemory) {
+        this.connection = connection;
+        this.frameMemory = frameMemory;
+        node = surroundings.node();
+        replyMemory = surroundings.budget().open();
+    }
+
+    void identify(RequestHeaderData header, ApiKeys key, short version) {
+        heading = new Heading(header.correlationId(), Objects.requireNonNullElse(header.clientId(), ""), key, version);
+    }
+
+    Session session() {
+        return connection.session();
+    }
+
+    @Override
+    public short version() {
+        return requireNonNull(heading).version();
+    }
+
+    @Override
+    public String clientId() {
+        return requireNonNull(heading).clientId();
+    }
+
+    @Override
+    public String clientHost() {
+        return connection.clientHost();
+    }
+
+    @Override
+    public Caller caller() {
+        return session().caller();
+    }
+
+    @Override
+    public ByteBudget.Reservation replyMemory() {
+        return replyMemory;
+    }
+
+    @Override
+    public <T> void ask(Consumer<Consumer<T>> work, Consumer<T> then) {
+        node.execute(() -> work.accept(result -> connection.execute(() -> then.accept(result))));
+    }
+
+    @Override
+    public <T> void await(Function<Consumer<T>, Cancellable> work, Consumer<T> then) {
+        if (released) {
+            return;
+        }
+        waits = true;
+        ask(done -> waiting = work.apply(done), (T result) -> {
+            waits = false;
+            then.accept(result);
+        });
+    }
+
+    @Override
+    public void after(long delayMillis, Runnable task) {
+        connection.after(delayMillis, task);
+    }
+
+    @Override
+    public void proceed() {
+        proceeded = true;
+        connection.advanceSoon();
+    }
+
+    @Override
+    public void reply(ApiMessage response) {
+        encode(response, MEMORY_RETRIES);
+    }
+
+    /** Replies, and closes the connection once that has left. */
+    void replyLast(ApiMessage response, String reason) {
+        farewell = reason;
+        reply(response);
+    }
+
+    void replyEmpty() {
+        end(Unpooled.copyInt(0));
+    }
+
+    @Override
+    public void endWithoutReply() {
+        end(Unpooled.EMPTY_BUFFER);
+    }
+
+    @Override
+    public void disconnect(String reason) {
+        connection.close(reason);
+    }
+
+    boolean hasProceeded() {
+        return proceeded;
+    }
+
+    @Nullable
+    String farewell() {
+        return farewell;
+    }
+
+    /** Hands over the reply, once there is one. */
+    @Nullable
+    ByteBuf takeReply() {
+        ByteBuf taken = reply;
+        reply = null;
+        return taken;
+    }
+
+    void release() {
+        released = true;
+        frameMemory.close();
+        replyMemory.close();
+        ByteBuf unsent = takeReply();
+        if (unsent != null) {
+            unsent.release();
+        }
+        if (waits) {
+            node.execute(() -> waiting.cancel());
+        }
+    }
+
+    private void encode(ApiMessage response, int retries) {
+        if (released) {
+            return;
+        }
+        Heading to = requireNonNull(heading);
+        var header = new ResponseHeaderData().setCorrelationId(to.correlationId());
+        short headerVersion = to.key().responseHeaderVersion(to.version());
+        var sizes = new ObjectSerializationCache();
+        int size = header.size(sizes, headerVersion) + response.size(sizes, to.version());
+        if (size <= PREPAID_REPLY_BYTES || replyMemory.growTo(size)) {
+            ByteBuf frame = connection.allocate(Integer.BYTES + size);
+            end(frame.writerIndex(Integer.BYTES + size));
+            var out = new ByteBufferAccessor(frame.nioBuffer());
+            out.writeInt(size);
+            header.write(out, sizes, headerVersion);
+            response.write(out, sizes, to.version());
+        } else if (retries > 0) {
+            after(MEMORY_RETRY_MILLIS, () -> encode(response, retries - 1));
+        } else {
+            disconnect("there is no memory free for a reply.");
+        }
+    }
+
+    private void end(ByteBuf frame) {
+        if (released) {
+            frame.release();
+        } else {
+            reply = frame;
+            connection.advanceSoon();
+        }
+    }
+}

@@ -1,0 +1,25 @@
+package dev.baton.gateway.kafka.listener;
+
+import dev.baton.protocol.runtime.ByteBudget;
+import dev.baton.support.tokens.Tokens;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What all connections share.
+ *
+ * @param node the node's thread
+ * @param tokens null while authentication is off
+ * @param checker the threads that check tokens
+ * @param dispatcher asked for at the first request, since loading Kafka's classes would slow the gateway's start
+ * @param lastComplaint why a connection was last closed, so that a client that keeps trying is logged once
+ */
+record Surroundings(
+        Executor node,
+        ByteBudget budget,
+        @Nullable Tokens tokens,
+        Executor checker,
+        Supplier<Dispatcher> dispatcher,
+        AtomicReference<String> lastComplaint) {}

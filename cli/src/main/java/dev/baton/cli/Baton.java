@@ -4,13 +4,17 @@ import dev.baton.cli.check.ClusterCommand;
 import dev.baton.cli.cluster.DownCommand;
 import dev.baton.cli.cluster.NodeCommand;
 import dev.baton.cli.cluster.UpCommand;
+import dev.baton.cli.consume.ConsumeCommand;
 import dev.baton.cli.demo.DemoCommand;
 import dev.baton.cli.exit.Cleanup;
 import dev.baton.cli.exit.Failure;
+import dev.baton.cli.groups.GroupsCommand;
+import dev.baton.cli.produce.ProduceCommand;
 import dev.baton.cli.token.TokenCommand;
 import dev.baton.cli.topics.TopicsCommand;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -31,9 +35,13 @@ import picocli.CommandLine.UnmatchedArgumentException;
             DownCommand.class,
             NodeCommand.class,
             TopicsCommand.class,
+            ProduceCommand.class,
+            ConsumeCommand.class,
+            GroupsCommand.class,
             ClusterCommand.class,
             TokenCommand.class,
-            DemoCommand.class
+            DemoCommand.class,
+            CompletionCommand.class
         },
         footer = "%nBATON_URL names the gateway, BATON_TOKEN holds a token, and BATON_CA_FILE names the CA for https.",
         exitCodeListHeading = "%nExit codes:%n",
@@ -49,11 +57,19 @@ public final class Baton {
     private Baton() {}
 
     public static void main(String[] arguments) {
-        System.exit(commandLine().execute(arguments));
+        // Without a locale, as in most containers, Java 17 would print accents as question marks.
+        System.exit(commandLine()
+                .setOut(new PrintWriter(System.out, true, StandardCharsets.UTF_8))
+                .setErr(new PrintWriter(System.err, true, StandardCharsets.UTF_8))
+                .execute(arguments));
     }
 
     static CommandLine commandLine() {
-        return new CommandLine(new Baton())
+        return commandLine(Streams.standard());
+    }
+
+    static CommandLine commandLine(Streams streams) {
+        return new CommandLine(new Baton(), streams)
                 .setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setParameterExceptionHandler((misuse, arguments) -> explain(misuse))

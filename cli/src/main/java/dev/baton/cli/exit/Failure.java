@@ -3,6 +3,7 @@ package dev.baton.cli.exit;
 /** Ends a command with a message for its user and no stack trace. */
 public final class Failure extends RuntimeException {
     private static final long serialVersionUID = 1;
+    private static final int UNREACHABLE = 3;
 
     private final int exitCode;
 
@@ -20,7 +21,15 @@ public final class Failure extends RuntimeException {
     }
 
     public static Failure unreachable(String message) {
-        return new Failure(3, message);
+        return new Failure(UNREACHABLE, message);
+    }
+
+    public Failure reworded(String message) {
+        return new Failure(exitCode, message);
+    }
+
+    public boolean isUnreachable() {
+        return exitCode == UNREACHABLE;
     }
 
     public int exitCode() {

@@ -111,8 +111,10 @@ public final class Connection implements AutoCloseable {
         try {
             return send(request);
         } catch (ConnectException refused) {
-            throw Failure.unreachable("Nothing listens at " + url
+            Failure failure = Failure.unreachable("Nothing listens at " + url
                     + ". Start a cluster with 'baton up', or name another with --url or BATON_URL.");
+            failure.initCause(refused);
+            throw failure;
         } catch (UnknownHostException unknown) {
             throw Failure.unreachable("The host of " + url + " is unknown. Check --url or BATON_URL.");
         } catch (SSLHandshakeException distrusted) {
@@ -124,7 +126,8 @@ public final class Connection implements AutoCloseable {
             throw failure;
         } catch (IOException | HttpException broken) {
             close();
-            throw Failure.unreachable("No answer from %s to %s %s: %s".formatted(url, request.getMethod(), path, broken));
+            throw Failure.unreachable(
+                    "No answer from %s to %s %s: %s".formatted(url, request.getMethod(), path, broken));
         }
     }
 

@@ -4,6 +4,7 @@ import dev.baton.cli.exit.Failure;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.MissingNode;
 
 /** A whole HTTP response. */
 public record Reply(int status, String body) {
@@ -29,24 +30,34 @@ public record Reply(int status, String body) {
         }
     }
 
-    /** What went wrong, in the server's words. */
-    public String problem() {
+    /** Whether the same request may succeed later. A proxy says so by its status alone. */
+    boolean mayPass() {
+        return problemFields().path("retryable").asBoolean(false) || status == 429 || (status >= 502 && status <= 504);
+    }
+
+    /** The fields of a problem, or none if something else answered. */
+    public JsonNode problemFields() {
         try {
-            JsonNode problem = JsonMapper.shared().readTree(body);
-            if (problem.path("detail").isString() && problem.path("code").isString()) {
-                return "%s (%d %s)"
-                        .formatted(
-                                printable(problem.path("detail").asString()),
-                                status,
-                                printable(problem.path("code").asString()));
-            }
-            return foreign();
+            return JsonMapper.shared().readTree(body);
         } catch (JacksonException notJson) {
-            return foreign();
+            return MissingNode.getInstance();
         }
     }
 
-    private String foreign() {
+    /** What went wrong, in the server's words. */
+    public String problem() {
+        JsonNode problem = problemFields();
+        if (!problem.path("detail").isString() || !problem.path("code").isString()) {
+            return foreign();
+        }
+        return printable("%s (%d %s)"
+                .formatted(
+                        problem.path("detail").asString(),
+                        status,
+                        problem.path("code").asString()));
+    }
+
+    public String foreign() {
         return "The answer does not look like a Baton gateway's: HTTP %d %s"
                 .formatted(status, printable(body.substring(0, Math.min(body.length(), QUOTED_CHARS))));
     }

@@ -1,5 +1,5 @@
 /**
- * Owns the HTTP connection to a node, which never repeats a request.
+ * Owns the HTTP connection to a node, and the retries of commands whose requests are safe to repeat.
  * Calls output and exit.
  */
 @NullMarked

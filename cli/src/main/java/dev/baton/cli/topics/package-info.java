@@ -1,6 +1,6 @@
 /**
- * Owns the topics command, and how a topic's name becomes a path.
- * May call http and exit.
+ * Owns the topics command.
+ * Calls http, output and exit.
  */
 @NullMarked
 package dev.baton.cli.topics;

@@ -1,0 +1,27 @@
+package dev.baton.cli;
+
+import dev.baton.cli.consume.ConsumeCommand;
+import dev.baton.cli.produce.ProduceCommand;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.InputStream;
+import java.io.OutputStream;
+import picocli.CommandLine;
+
+/** Makes the commands, and gives the process's streams to those that move bytes. */
+record Streams(InputStream in, OutputStream out) implements CommandLine.IFactory {
+    /** Not System.out, which hides that nobody reads any more. */
+    static Streams standard() {
+        return new Streams(System.in, new FileOutputStream(FileDescriptor.out));
+    }
+
+    @Override
+    public <K> K create(Class<K> type) throws Exception {
+        if (type == ProduceCommand.class) {
+            return type.cast(new ProduceCommand(in));
+        }
+        return type == ConsumeCommand.class
+                ? type.cast(new ConsumeCommand(out))
+                : CommandLine.defaultFactory().create(type);
+    }
+}

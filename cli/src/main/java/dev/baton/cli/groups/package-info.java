@@ -1,0 +1,8 @@
+/**
+ * Owns the groups command: how consumer groups stand, and resetting or removing them.
+ * Calls http and output.
+ */
+@NullMarked
+package dev.baton.cli.groups;
+
+import org.jspecify.annotations.NullMarked;

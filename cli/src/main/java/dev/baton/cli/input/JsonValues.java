@@ -1,0 +1,81 @@
+package dev.baton.cli.input;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.baton.cli.exit.Failure;
+import dev.baton.cli.json.RawJson;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.JsonToken;
+import tools.jackson.core.exc.StreamReadException;
+
+/** Checks that a row is one JSON value that a gateway takes, and finds its key. */
+final class JsonValues {
+    private static final int MAX_DEPTH = 500;
+    /** Where a parser's message goes on about its own settings. */
+    private static final Pattern ADVICE =
+            Pattern.compile("(?s)(\\s*\\((start|for \\w+ starting|not recog|consider)|[:;.] [Ee]nable `).*");
+
+    private final Optional<KeyField> keyField;
+
+    JsonValues(Optional<KeyField> keyField) {
+        this.keyField = keyField;
+    }
+
+    static Failure malformed(long line, JacksonException cause, String advice) {
+        String reason = ADVICE.matcher(cause.getOriginalMessage()).replaceFirst("");
+        return BadInput.at(line, "it is not valid JSON: " + reason + ". " + advice);
+    }
+
+    boolean needKeys() {
+        return keyField.isPresent();
+    }
+
+    /** @throws JacksonException if the text is anything but one value */
+    Row row(long line, String json) {
+        List<String> names = new ArrayList<>();
+        List<@Nullable String> scalars = new ArrayList<>();
+        try (JsonParser parser = RawJson.parser(json)) {
+            int depth = 0;
+            do {
+                JsonToken token = parser.nextToken();
+                if (token == null) {
+                    throw new StreamReadException(parser, "There is no value");
+                }
+                if (depth == 1 && needKeys() && token == JsonToken.PROPERTY_NAME) {
+                    names.add(parser.currentName());
+                    token = parser.nextToken();
+                    scalars.add(token.isScalarValue() && token != JsonToken.VALUE_NULL ? parser.getString() : null);
+                }
+                if (token.isStructEnd()) {
+                    depth--;
+                } else if (token.isStructStart() && ++depth > MAX_DEPTH) {
+                    throw new StreamReadException(parser, "It is nested more than " + MAX_DEPTH + " levels deep");
+                }
+            } while (depth > 0);
+            if (parser.nextToken() != null) {
+                throw new StreamReadException(parser, "A second value follows the first");
+            }
+        }
+        if (keyField.isEmpty()) {
+            return new Row(line, null, json, true);
+        }
+        if (!json.startsWith("{")) {
+            throw BadInput.at(line, "--key-field needs an object, and this is " + BadInput.quote(json) + ".");
+        }
+        int index = keyField.get().indexIn(names, line);
+        String key = scalars.get(index);
+        if (key == null || !key.equals(new String(key.getBytes(UTF_8), UTF_8))) {
+            throw BadInput.at(
+                    line,
+                    "the key field %s must hold valid text or a number, and not null, an object or an array."
+                            .formatted(BadInput.quote(names.get(index))));
+        }
+        return new Row(line, key, json, true);
+    }
+}

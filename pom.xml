@@ -26,6 +26,7 @@
     <module>cli</module>
     <module>distribution</module>
     <module>system-tests</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>

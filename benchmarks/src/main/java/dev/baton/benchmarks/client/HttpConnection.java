@@ -1,0 +1,113 @@
+package dev.baton.benchmarks.client;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.Closeable;
+import java.io.EOFException;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.URI;
+import java.nio.ByteBuffer;
+import java.nio.channels.SocketChannel;
+import java.util.Arrays;
+import org.eclipse.jetty.http.HttpField;
+import org.eclipse.jetty.http.HttpParser;
+import org.eclipse.jetty.http.HttpVersion;
+
+/**
+ * One connection that sends requests made beforehand. The load shares its cores with the servers, and a full client
+ * would cost more than the bare servlet does, which would flatter every ratio to it.
+ */
+final class HttpConnection implements Closeable {
+    private final SocketChannel channel;
+    private final ByteBuffer in;
+    private final Response response = new Response();
+    private final HttpParser parser = new HttpParser(response);
+
+    HttpConnection(URI server, int bufferBytes) throws IOException {
+        channel = SocketChannel.open(new InetSocketAddress(server.getHost(), server.getPort()));
+        channel.socket().setTcpNoDelay(true);
+        in = ByteBuffer.allocateDirect(bufferBytes).flip();
+        parser.setHeaderCacheSize(0);
+    }
+
+    static byte[] head(String method, String target, int bodyBytes) {
+        return (method + " " + target + " HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n"
+                        + "Content-Length: " + bodyBytes + "\r\n\r\n")
+                .getBytes(ISO_8859_1);
+    }
+
+    void send(byte[] request) throws IOException {
+        channel.write(ByteBuffer.wrap(request));
+    }
+
+    /** Waits for the next reply, which must be a 200. */
+    void receive() throws IOException {
+        parser.reset();
+        response.length = 0;
+        while (!parser.parseNext(in)) {
+            if (channel.read(in.compact()) < 0) {
+                throw new EOFException("The server hung up.");
+            }
+            in.flip();
+        }
+        if (response.status != 200) {
+            throw new IOException("HTTP " + response.status + ": "
+                    + new String(response.body, 0, Math.min(response.length, 500), UTF_8));
+        }
+    }
+
+    /** The last reply's body, with one character for each byte. */
+    String body() {
+        return new String(response.body, 0, response.length, ISO_8859_1);
+    }
+
+    @Override
+    public void close() throws IOException {
+        channel.close();
+    }
+
+    private static final class Response implements HttpParser.ResponseHandler {
+        int status;
+        byte[] body = new byte[0];
+        int length;
+
+        @Override
+        public void startResponse(HttpVersion version, int status, String reason) {
+            this.status = status;
+        }
+
+        @Override
+        public boolean content(ByteBuffer part) {
+            int bytes = part.remaining();
+            if (length + bytes > body.length) {
+                body = Arrays.copyOf(body, 2 * (length + bytes));
+            }
+            part.get(body, length, bytes);
+            length += bytes;
+            return false;
+        }
+
+        @Override
+        public boolean messageComplete() {
+            return true;
+        }
+
+        @Override
+        public void parsedHeader(HttpField field) {}
+
+        @Override
+        public boolean headerComplete() {
+            return false;
+        }
+
+        @Override
+        public boolean contentComplete() {
+            return false;
+        }
+
+        @Override
+        public void earlyEOF() {}
+    }
+}

@@ -1,0 +1,112 @@
+package dev.baton.benchmarks.client;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
+import java.util.function.LongConsumer;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.Callback;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+
+/** Kafka's Java client, whose defaults are {@code acks=all} and idempotence. */
+public record KafkaClient(String bootstrap) implements Client {
+    private static final Map<String, String> BATCHING = Map.of("batch.size", "262144", "linger.ms", "5");
+    private static final Map<String, String> AT_ONCE = Map.of("linger.ms", "0");
+
+    @Override
+    @SuppressWarnings("FutureReturnValueIgnored") // The callback hears the outcome.
+    public void saturate(String topic, Shape shape, AtomicLong numbers, BooleanSupplier goOn, LongConsumer acknowledged)
+            throws IOException {
+        var failure = new AtomicReference<Exception>();
+        Callback callback = (written, failed) -> {
+            if (failed == null) {
+                acknowledged.accept(1);
+            } else {
+                failure.set(failed);
+            }
+        };
+        // The producer has copied both by the time that send returns.
+        byte[] value = Values.template(shape.valueBytes());
+        byte[] key = new byte[Shape.KEY_DIGITS];
+        try (var producer = producer(BATCHING)) {
+            while (goOn.getAsBoolean()) {
+                long number = numbers.getAndIncrement();
+                Values.number(value, 0, number);
+                Shape.writeKey(key, 0, number);
+                producer.send(new ProducerRecord<>(topic, shape.keyed() ? key : null, value), callback);
+            }
+        }
+        if (failure.get() != null) {
+            throw new IOException(failure.get());
+        }
+    }
+
+    @Override
+    public Writer writer(String topic) {
+        var producer = producer(AT_ONCE);
+        byte[] value = Values.template(Shape.SINGLE.valueBytes());
+        return new Writer() {
+            @Override
+            public void write(int partition, long number) throws IOException {
+                Values.number(value, 0, number);
+                try {
+                    producer.send(new ProducerRecord<>(topic, partition, null, value))
+                            .get();
+                } catch (InterruptedException | ExecutionException failed) {
+                    throw new IOException(requireNonNullElse(failed.getCause(), failed));
+                }
+            }
+
+            @Override
+            public void close() {
+                producer.close();
+            }
+        };
+    }
+
+    @Override
+    public Reader follower(String topic) {
+        return reader(topic, 1);
+    }
+
+    @Override
+    public Reader reader(String topic, int partitions) {
+        var consumer = new KafkaConsumer<>(
+                Map.<String, Object>of("bootstrap.servers", bootstrap, "auto.offset.reset", "earliest"),
+                new ByteArrayDeserializer(),
+                new ByteArrayDeserializer());
+        consumer.assign(IntStream.range(0, partitions)
+                .mapToObj(partition -> new TopicPartition(topic, partition))
+                .toList());
+        return new Reader() {
+            @Override
+            public void poll(LongConsumer numbers) {
+                consumer.poll(Duration.ofMillis(500))
+                        .forEach(record -> numbers.accept(Values.numberOf(record.value(), 0)));
+            }
+
+            @Override
+            public void close() {
+                consumer.close();
+            }
+        };
+    }
+
+    private KafkaProducer<byte[], byte[]> producer(Map<String, String> settings) {
+        Map<String, Object> all = new HashMap<>(settings);
+        all.put("bootstrap.servers", bootstrap);
+        return new KafkaProducer<>(all, new ByteArraySerializer(), new ByteArraySerializer());
+    }
+}

@@ -1,0 +1,49 @@
+package dev.baton.benchmarks.client;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import java.io.ByteArrayOutputStream;
+
+/** A whole HTTP request that writes records. Only their numbers and keys change from one sending to the next. */
+public final class PostRequest {
+    private static final String KEY = "\"key\":\"" + "0".repeat(Shape.KEY_DIGITS) + "\",";
+    private static final String VALUE = "\"value\":";
+    private static final int KEY_BEFORE_VALUE = VALUE.length() + "\",".length() + Shape.KEY_DIGITS;
+
+    private final Shape shape;
+    private final byte[] bytes;
+    private final int firstValueAt;
+    private final int recordBytes;
+
+    PostRequest(String target, Shape shape) {
+        this.shape = shape;
+        byte[] body = body(shape);
+        var request = new ByteArrayOutputStream();
+        request.writeBytes(HttpConnection.head("POST", target, body.length));
+        this.firstValueAt = request.size() + "[".length() + beforeValue(shape).length();
+        this.recordBytes = (body.length - "[".length()) / shape.records();
+        request.writeBytes(body);
+        this.bytes = request.toByteArray();
+    }
+
+    /** An array of records. */
+    public static byte[] body(Shape shape) {
+        String record = beforeValue(shape) + new String(Values.template(shape.valueBytes()), US_ASCII) + "}";
+        return ("[" + (record + ",").repeat(shape.records() - 1) + record + "]").getBytes(US_ASCII);
+    }
+
+    byte[] numberedFrom(long first) {
+        for (int record = 0; record < shape.records(); record++) {
+            int valueAt = firstValueAt + record * recordBytes;
+            Values.number(bytes, valueAt, first + record);
+            if (shape.keyed()) {
+                Shape.writeKey(bytes, valueAt - KEY_BEFORE_VALUE, first + record);
+            }
+        }
+        return bytes;
+    }
+
+    private static String beforeValue(Shape shape) {
+        return "{" + (shape.keyed() ? KEY : "") + VALUE;
+    }
+}

@@ -1,0 +1,27 @@
+package dev.baton.benchmarks.report;
+
+import java.util.Locale;
+
+/** Who a figure belongs to. */
+public enum Side {
+    BATON,
+    /** Baton under Kafka's client. */
+    BATON_NATIVE,
+    /** With its defaults, and so without fsync. */
+    KAFKA,
+    /** With {@code flush.messages=1}. */
+    KAFKA_FSYNC,
+    /** With brokers' sessions of 2 s. */
+    KAFKA_TUNED,
+    SERVLET,
+    DISK;
+
+    public Measure of(String name) {
+        return new Measure(this, name);
+    }
+
+    @Override
+    public String toString() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+}

@@ -1,0 +1,80 @@
+package dev.baton.benchmarks.work;
+
+import dev.baton.benchmarks.client.Client;
+import dev.baton.benchmarks.client.Threads;
+import dev.baton.benchmarks.report.Side;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.concurrent.locks.LockSupport;
+import org.HdrHistogram.Histogram;
+
+/**
+ * One writer at a fixed rate, and one waiting reader. Times count from when a record was due, not from when it was
+ * sent, so that a stall also weighs on the records that it held up.
+ */
+public final class Latency {
+    private static final long INTERVAL_NANOS = Duration.ofMillis(5).toNanos();
+
+    private final Histogram writes = new Histogram(3);
+    private final Histogram deliveries = new Histogram(3);
+    private final long count;
+    private volatile long firstNumber = Long.MAX_VALUE;
+    private volatile long firstDueNanos;
+
+    private Latency(Duration length) {
+        this.count = length.toNanos() / INTERVAL_NANOS;
+    }
+
+    public static void measure(Plan plan, Contender contender) throws IOException {
+        Side side = contender.side();
+        if (!plan.wants(side, "latency_p50", "latency_p99", "delivery_p50")) {
+            return;
+        }
+        String topic = contender.createTopic("latency", Contender.PARTITIONS);
+        var latency = new Latency(plan.length());
+        Threads reading = Threads.start(1, only -> latency.read(contender.client(), topic));
+        long written = latency.write(contender.client(), topic, plan.warmUp());
+        reading.join();
+        ReadBack.check(contender.client(), topic, 1, written);
+        contender.cluster().deleteTopic(topic);
+        plan.figures().add(side.of("latency_p50"), latency.writes.getValueAtPercentile(50) / 1e6);
+        plan.figures().add(side.of("latency_p99"), latency.writes.getValueAtPercentile(99) / 1e6);
+        plan.figures().add(side.of("delivery_p50"), latency.deliveries.getValueAtPercentile(50) / 1e6);
+    }
+
+    private long write(Client client, String topic, Duration warmUp) throws IOException {
+        try (Client.Writer writer = client.writer(topic)) {
+            long number = 0;
+            for (long began = System.nanoTime(); System.nanoTime() - began < warmUp.toNanos(); ) {
+                writer.write(0, number++);
+            }
+            firstDueNanos = System.nanoTime() + Duration.ofSeconds(1).toNanos();
+            firstNumber = number;
+            for (; number - firstNumber < count; number++) {
+                long due = dueNanos(number);
+                while (System.nanoTime() < due) {
+                    LockSupport.parkNanos(due - System.nanoTime());
+                }
+                writer.write(0, number);
+                writes.recordValue(System.nanoTime() - due);
+            }
+            return number;
+        }
+    }
+
+    private void read(Client client, String topic) throws IOException {
+        try (Client.Reader reader = client.follower(topic)) {
+            while (deliveries.getTotalCount() < count) {
+                reader.poll(number -> {
+                    if (number >= firstNumber) {
+                        deliveries.recordValue(System.nanoTime() - dueNanos(number));
+                    }
+                });
+            }
+        }
+    }
+
+    private long dueNanos(long number) {
+        return firstDueNanos + (number - firstNumber) * INTERVAL_NANOS;
+    }
+}

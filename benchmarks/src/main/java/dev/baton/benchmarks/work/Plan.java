@@ -1,0 +1,25 @@
+package dev.baton.benchmarks.work;
+
+import dev.baton.benchmarks.report.Figures;
+import dev.baton.benchmarks.report.Measure;
+import dev.baton.benchmarks.report.Side;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * What to measure, for how long, and where the figures go.
+ *
+ * @param profiles the folder for Flight Recorder's files, if any are wanted
+ */
+public record Plan(Set<Measure> wanted, Duration warmUp, Duration length, Optional<Path> profiles, Figures figures) {
+    public boolean wants(Side side, String... names) {
+        return Stream.of(names).map(side::of).anyMatch(wanted::contains);
+    }
+
+    public boolean wantsAnyOf(Side... sides) {
+        return wanted.stream().map(Measure::side).anyMatch(Set.of(sides)::contains);
+    }
+}

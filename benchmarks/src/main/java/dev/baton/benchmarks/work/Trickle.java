@@ -1,0 +1,69 @@
+package dev.baton.benchmarks.work;
+
+import dev.baton.benchmarks.client.Client;
+import dev.baton.benchmarks.client.Threads;
+import dev.baton.cli.exit.Patience;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.stream.IntStream;
+
+/** Six light writers that share out a topic's partitions, and visit theirs in turn. */
+final class Trickle {
+    private static final int WRITERS = 6;
+    private static final Duration REST = Duration.ofMillis(10);
+
+    private final int partitions;
+    private final AtomicLong numbers = new AtomicLong();
+    private final AtomicLongArray writes = new AtomicLongArray(WRITERS);
+    private final AtomicLong slowestNanos = new AtomicLong();
+    private final Threads writing;
+    private volatile boolean stopped;
+
+    Trickle(Client client, String topic, int partitions) {
+        this.partitions = partitions;
+        this.writing = Threads.start(WRITERS, index -> {
+            try (Client.Writer writer = client.writer(topic)) {
+                for (int partition = index; !stopped; partition = next(partition)) {
+                    long began = System.nanoTime();
+                    writer.write(partition, numbers.getAndIncrement());
+                    slowestNanos.accumulateAndGet(System.nanoTime() - began, Math::max);
+                    writes.incrementAndGet(index);
+                    Patience.pause(REST);
+                }
+            }
+        });
+    }
+
+    /** The slowest write from the fault until every partition has been written to again, and for some time after. */
+    Duration pauseFrom(Runnable fault) {
+        awaitEveryPartition();
+        slowestNanos.set(0);
+        fault.run();
+        awaitEveryPartition();
+        return Duration.ofNanos(slowestNanos.get());
+    }
+
+    /** Returns how many records were written. */
+    long stop() {
+        stopped = true;
+        writing.join();
+        return numbers.get();
+    }
+
+    private int next(int partition) {
+        return partition + WRITERS < partitions ? partition + WRITERS : partition % WRITERS;
+    }
+
+    private void awaitEveryPartition() {
+        long[] before = IntStream.range(0, WRITERS).mapToLong(writes::get).toArray();
+        int more = partitions / WRITERS + 150;
+        if (!Patience.await(
+                Duration.ofMinutes(3),
+                Duration.ofMillis(100),
+                () -> IntStream.range(0, WRITERS).allMatch(index -> writes.get(index) >= before[index] + more))) {
+            stop();
+            throw new IllegalStateException("The writers are stuck.");
+        }
+    }
+}

@@ -1,0 +1,31 @@
+package dev.baton.controller.election;
+
+/** The elections that an operator asks for. */
+public final class OperatorElections {
+
+    private OperatorElections() {}
+
+    /** Makes the named replica the leader, or throws a problem that says why it cannot be. */
+    public static List<Change> elect(Metadata metadata, Topic topic, Elect call) {
+        int index = call.partition().index();
+        int candidate = call.leader();
+        PartitionId id = topic.partitionId(index);
+        Partition partition = topic.partitions().get(index);
+        if (partition.isLedBy(candidate)) {
+            return List.of();
+        }
+        Broker broker = Candidacy.check(metadata, topic, index, candidate);
+        var row = new Row(partition, topic.minIsr());
+        AcceptedLoss loss = call.loss();
+        if (Candidacy.isClean(partition, candidate)) {
+            row.appoint(candidate);
+        } else if (loss != null && loss.leaderEpoch() == partition.leaderEpoch() && loss.incarnation() == broker.incarnation()) {
+            row.force(candidate, loss.kept(), loss.committed());
+        } else {
+            throw ErrorCode.UNSAFE_OPERATION
+                    .because("Partition " + topic.label(index) + " changed while this request was under way, and broker " + candidate + " may lack acknowledged records. Send the request again to see what would be lost.")
+                    .exception();
+        }
+        return List.of(new PartitionChanged(id, row.nextVersion()));
+    }
+}

@@ -1,0 +1,73 @@
+package dev.baton.controller.moves;
+
+/** Takes each move through its steps. It works from the metadata alone, so the next controller simply carries on. */
+public final class Mover {
+    private final int defaultReplicationFactor;
+    private final Ledger ledger;
+    private final Contacts contacts;
+    private final Chore stepping;
+
+    /** Nothing that is due can change while these two stay the same. */
+    private long surveyedVersion;
+    private Set<Integer> surveyedFit = Set.of();
+    private boolean due;
+
+    public Mover(int defaultReplicationFactor, Ledger ledger, Contacts contacts, Committer committer) {
+        this.defaultReplicationFactor = defaultReplicationFactor;
+        this.ledger = ledger;
+        this.contacts = contacts;
+        stepping = new Chore(committer, this::step);
+    }
+
+    public void tick() {
+        Metadata metadata = ledger.metadata();
+        Set<Integer> fit = contacts.inGoodStanding();
+        if (metadata.version() != surveyedVersion || !fit.equals(surveyedFit)) {
+            surveyedVersion = metadata.version();
+            surveyedFit = fit;
+            due = !shrinks(metadata).isEmpty() || !grows(metadata).isEmpty() || !grownFactors(metadata).isEmpty() || !behindTheDefault(metadata).isEmpty();
+        }
+        if (due) {
+            stepping.request();
+        }
+    }
+
+    private void step(Draft draft) {
+        for (Topic topic : behindTheDefault(draft.metadata())) {
+            Factors.change(draft, topic, internalFactor(draft.metadata()), "Topic " + topic.name() + " follows the default replication factor");
+        }
+        draft.add("Moves ended", shrinks(draft.metadata()));
+        draft.add("Moves began", grows(draft.metadata()));
+        draft.add("A higher replication factor has its copies", grownFactors(draft.metadata()));
+    }
+
+    private List<Change> shrinks(Metadata metadata) {
+        Set<Integer> fit = contacts.inGoodStanding();
+        return steps(metadata, Long.MAX_VALUE, (partition, minIsr) -> Reassignments.shrink(partition, minIsr, fit::contains));
+    }
+
+    private static List<Change> grows(Metadata metadata) {
+        int copying = metadata.partitionsWhere(partition -> Reassignments.isCopying(partition, metadata::isLive)).size();
+        int room = Math.max(0, metadata.moveLimits().maxInFlight() - copying);
+        return steps(metadata, room, (partition, minIsr) -> Reassignments.grow(partition, minIsr, metadata::isLive));
+    }
+
+    private static List<Change> steps(Metadata metadata, long most, BiFunction<Partition, Integer, Optional<Partition>> step) {
+        return metadata.partitionsWhere(partition -> partition.move() != null).stream()
+                .flatMap(id -> step.apply(requireNonNull(metadata.partition(id)), Plans.topicOf(metadata, id).minIsr()).<Change>map(row -> new PartitionChanged(id, row)).stream())
+                .limit(most)
+                .toList();
+    }
+
+    private static List<Change> grownFactors(Metadata metadata) {
+        return metadata.topics().values().stream().filter(topic -> topic.growingFrom() != null).flatMap(topic -> Factors.settle(topic).stream()).toList();
+    }
+
+    private List<Topic> behindTheDefault(Metadata metadata) {
+        return metadata.topics().values().stream().filter(topic -> topic.isInternal() && topic.replicationFactor() < internalFactor(metadata)).toList();
+    }
+
+    private int internalFactor(Metadata metadata) {
+        return Placement.internalFactor(metadata, defaultReplicationFactor);
+    }
+}

@@ -1,0 +1,115 @@
+package dev.baton.controller.moves;
+
+/** Serves the calls that plan, limit and cancel moves, and that choose a leader. */
+public final class Moves {
+    private final Committer committer;
+
+    public Moves(Committer committer) {
+        this.committer = committer;
+    }
+
+    public void moveReplicas(MoveReplicas call, Responder<Planned> responder) {
+        committer.submit(responder, draft -> {
+            Topic topic = Plans.topicOf(draft.metadata(), call.partition());
+            PartitionId id = topic.partitionId(call.partition().index());
+            check(draft.metadata(), topic, topic.partitions().get(id.index()), call.replicas());
+            List<PlannedMove> moves = Plans.adopt(draft, "An operator moves " + topic.label(id.index()) + " to brokers " + call.replicas(), new TreeMap<>(Map.of(id, call.replicas())));
+            return version -> new Planned(version, moves);
+        });
+    }
+
+    public void rebalance(Rebalance call, Responder<Planned> responder) {
+        committer.submit(responder, draft -> {
+            Metadata metadata = draft.metadata();
+            checkCanRebalance(metadata);
+            SortedMap<PartitionId, List<Integer>> plan = Rebalancing.plan(metadata);
+            List<PlannedMove> moves = call.dryRun() ? Plans.describe(metadata, plan) : Plans.adopt(draft, "An operator rebalances the cluster", plan);
+            return version -> new Planned(version, moves);
+        });
+    }
+
+    public void cancel(CancelMoves call, Responder<Planned> responder) {
+        committer.submit(responder, draft -> {
+            List<PlannedMove> moves = Plans.cancel(
+                    draft,
+                    "An operator cancelled moves",
+                    (id, move) -> (call.topic() == null || call.topic().equals(id.topic())) && (call.partition() == null || call.partition() == id.index()));
+            return version -> new Planned(version, moves);
+        });
+    }
+
+    public void limit(LimitMoves call, Responder<Committed> responder) {
+        committer.submit(responder, draft -> {
+            MoveLimits old = draft.metadata().moveLimits();
+            Long rate = call.bytesPerSecond() == null ? old.bytesPerSecond() : call.bytesPerSecond();
+            var limits = new MoveLimits(rate == null || rate <= 0 ? null : rate, Math.max(1, Objects.requireNonNullElse(call.maxInFlight(), old.maxInFlight())));
+            if (!limits.equals(old)) {
+                draft.add(
+                        "Moves copy " + limits.maxInFlight() + " partitions at a time, " + (limits.bytesPerSecond() == null ? "at full speed" : "at " + limits.bytesPerSecond() + " bytes a second from each broker"),
+                        List.of(new MoveLimitsChanged(limits)));
+            }
+            return Committed::new;
+        });
+    }
+
+    public void purged(ReplicasPurged call, Responder<Committed> responder) {
+        committer.submit(responder, draft -> {
+            SortedMap<PartitionId, Change> changes = new TreeMap<>();
+            for (Eviction done : call.evictions()) {
+                PartitionId id = done.partition();
+                Partition partition = id.index() < 0 ? null : draft.metadata().partition(id);
+                if (partition != null) {
+                    Reassignments.purged(partition, Plans.topicOf(draft.metadata(), id).minIsr(), call.brokerId(), done.partitionVersion())
+                            .ifPresent(row -> changes.put(id, new PartitionChanged(id, row)));
+                }
+            }
+            draft.add("Broker " + call.brokerId() + " deleted replicas that had moved away", List.copyOf(changes.values()));
+            return Committed::new;
+        });
+    }
+
+    public void elect(Elect call, Responder<Committed> responder) {
+        committer.submit(responder, draft -> {
+            Topic topic = Plans.topicOf(draft.metadata(), call.partition());
+            draft.add("An operator chose broker " + call.leader(), OperatorElections.elect(draft.metadata(), topic, call));
+            return Committed::new;
+        });
+    }
+
+    private static void check(Metadata metadata, Topic topic, Partition partition, List<Integer> replicas) {
+        if (replicas.stream().distinct().count() < replicas.size()) {
+            throw UserText.invalid("'replicas' names a broker twice. Name each once.");
+        }
+        for (int id : replicas) {
+            Broker broker = metadata.brokers().get(id);
+            if (broker == null) {
+                throw Broker.unknown(id).exception();
+            }
+            if (broker.draining() && !partition.target().contains(id)) {
+                throw ErrorCode.UNSAFE_OPERATION
+                        .because("Broker " + id + " is being drained. Choose another, or first call: DELETE /v1/brokers/" + id + "/drain")
+                        .exception();
+            }
+        }
+        // One short list would lower the minimum ISR of the whole topic.
+        if (replicas.size() < topic.replicationFactor()) {
+            throw UserText.invalid("Topic '" + topic.name() + "' has a replication factor of " + topic.replicationFactor() + ", and 'replicas' names only " + replicas.size() + ". Name more, or lower the factor first with: PATCH /v1/topics/" + topic.name());
+        }
+    }
+
+    private static void checkCanRebalance(Metadata metadata) {
+        List<Broker> usable = Placement.usable(metadata);
+        for (Broker broker : usable) {
+            if (!broker.live()) {
+                throw ErrorCode.UNSAFE_OPERATION
+                        .because("Broker " + broker.id() + " is down, so a rebalance could not finish. Start it, or if it is gone for good call: POST /v1/brokers/" + broker.id() + "/drain")
+                        .exception();
+            }
+        }
+        metadata.topics().values().stream()
+                .flatMap(topic -> topic.partitions().stream())
+                .mapToInt(partition -> partition.target().size())
+                .max()
+                .ifPresent(most -> Placement.requireBrokers(metadata, most));
+    }
+}

@@ -1,0 +1,55 @@
+package dev.baton.controller.moves;
+
+/** Turns the replicas that partitions should have into moves in the metadata. */
+final class Plans {
+
+    private Plans() {}
+
+    /** Adds the moves to the draft, and returns them. */
+    static List<PlannedMove> adopt(Draft draft, String cause, SortedMap<PartitionId, List<Integer>> targets) {
+        Metadata before = draft.metadata();
+        List<Change> changes = new ArrayList<>();
+        targets.forEach((id, to) -> {
+            Topic topic = topicOf(before, id);
+            Reassignments.aim(topic.partitions().get(id.index()), topic.minIsr(), to).ifPresent(row -> changes.add(new PartitionChanged(id, row)));
+        });
+        draft.add(cause, changes);
+        draft.add(
+                "The replication factor follows the moves",
+                targets.keySet().stream().map(PartitionId::topic).distinct().flatMap(id -> Factors.settle(requireNonNull(draft.metadata().topics().get(id))).stream()).toList());
+        return describe(before, targets);
+    }
+
+    static List<PlannedMove> describe(Metadata metadata, SortedMap<PartitionId, List<Integer>> targets) {
+        List<PlannedMove> moves = new ArrayList<>();
+        targets.forEach((id, to) -> {
+            Partition partition = requireNonNull(metadata.partition(id));
+            Move old = partition.move();
+            var move = new Move(old == null ? partition.replicas() : old.from(), to);
+            if (old != null || !move.isCancelled()) {
+                moves.add(new PlannedMove(topicOf(metadata, id).name(), id.index(), move));
+            }
+        });
+        return moves;
+    }
+
+    /** Sends the moves that pass the test back to where they came from, and returns them as they were. */
+    static List<PlannedMove> cancel(Draft draft, String cause, BiPredicate<PartitionId, Move> test) {
+        Metadata metadata = draft.metadata();
+        List<PlannedMove> cancelled = new ArrayList<>();
+        SortedMap<PartitionId, List<Integer>> targets = new TreeMap<>();
+        for (PartitionId id : metadata.partitionsWhere(partition -> partition.move() != null)) {
+            Move move = requireNonNull(requireNonNull(metadata.partition(id)).move());
+            if (!move.isCancelled() && test.test(id, move)) {
+                targets.put(id, move.from());
+                cancelled.add(new PlannedMove(topicOf(metadata, id).name(), id.index(), move));
+            }
+        }
+        adopt(draft, cause, targets);
+        return cancelled;
+    }
+
+    static Topic topicOf(Metadata metadata, PartitionId id) {
+        return Topic.existing(metadata, id.topic());
+    }
+}

@@ -1,0 +1,44 @@
+package dev.baton.gateway.operations;
+
+/** The routes that weigh, drain and remove a broker. */
+@RestController
+class BrokerRoutes {
+    private static final String BROKER = "/v1/brokers/{id}";
+
+    private final BrokerAdmin brokers;
+
+    BrokerRoutes(Operations operations) {
+        brokers = operations.brokers();
+    }
+
+    @Needs(Rule.READ_CLUSTER)
+    @GetMapping(BROKER + "/impact")
+    void impact(@PathVariable String id, Exchange exchange) {
+        int broker = OperationBodies.number("id", id);
+        exchange.<Impact>ask(then -> brokers.impact(broker, exchange.timeoutMillis(), then), impact -> Reply.json(200, impact));
+    }
+
+    @Needs(Rule.ADMIN_CLUSTER)
+    @PostMapping(BROKER + "/drain")
+    void drain(@PathVariable String id, @Takes("dry_run") Exchange exchange) {
+        int broker = OperationBodies.number("id", id);
+        exchange.readBody(OperationBodies.MAX_BYTES, body -> {
+            boolean dryRun = OperationBodies.dryRun(exchange, body);
+            exchange.<MovePlan>ask(then -> brokers.drain(broker, dryRun, exchange.timeoutMillis(), then), MoveRoutes::ok);
+        });
+    }
+
+    @Needs(Rule.ADMIN_CLUSTER)
+    @DeleteMapping(BROKER + "/drain")
+    void undrain(@PathVariable String id, Exchange exchange) {
+        int broker = OperationBodies.number("id", id);
+        exchange.<MovePlan>ask(then -> brokers.undrain(broker, exchange.timeoutMillis(), then), MoveRoutes::ok);
+    }
+
+    @Needs(Rule.ADMIN_CLUSTER)
+    @DeleteMapping(BROKER)
+    void remove(@PathVariable String id, Exchange exchange) {
+        int broker = OperationBodies.number("id", id);
+        exchange.<BrokerAdmin.Removal>ask(then -> brokers.remove(broker, exchange.timeoutMillis(), then), MoveRoutes::ok);
+    }
+}

@@ -1,0 +1,48 @@
+package dev.baton.gateway.operations;
+
+import static dev.baton.gateway.operations.Decisions.next;
+
+/** Starts, shows, limits and cancels moves. */
+public final class MoveAdmin {
+    private final ClusterView cluster;
+    private final Decisions decisions;
+    private final ReplicaInquiry inquiry;
+
+    MoveAdmin(ClusterView cluster, Decisions decisions, ReplicaInquiry inquiry) {
+        this.cluster = cluster;
+        this.decisions = decisions;
+        this.inquiry = inquiry;
+    }
+
+    public void move(String name, int index, List<Integer> replicas, long timeoutMillis, Consumer<Result<MovePlan>> then) {
+        Deadline deadline = cluster.deadlineAfter(timeoutMillis);
+        cluster.confirmedTopic(name, deadline, next(then, topic -> decisions.plan(new MoveReplicas(topic.partitionId(index), replicas), false, deadline, then)));
+    }
+
+    public void rebalance(boolean dryRun, long timeoutMillis, Consumer<Result<MovePlan>> then) {
+        decisions.plan(new Rebalance(dryRun), dryRun, cluster.deadlineAfter(timeoutMillis), then);
+    }
+
+    /** Without a controller, gives the moves that this gateway saw last. */
+    public void progress(long timeoutMillis, Consumer<Result<MoveProgress>> then) {
+        cluster.latest(cluster.deadlineAfter(timeoutMillis), next(then, metadata -> {
+            List<PartitionId> moving = metadata.partitionsWhere(partition -> partition.move() != null);
+            inquiry.ask(metadata, moving, logs -> then.accept(Result.ok(MoveProgress.of(metadata, moving, logs))));
+        }));
+    }
+
+    /** Null stands for every topic, or for every partition of the topic. Gives the moves that it cancelled. */
+    public void cancel(@Nullable String name, @Nullable Integer index, long timeoutMillis, Consumer<Result<MovePlan>> then) {
+        Deadline deadline = cluster.deadlineAfter(timeoutMillis);
+        Consumer<CancelMoves> send = call -> decisions.plan(call, false, deadline, plan -> then.accept(plan.map(MovePlan::withoutWarnings)));
+        if (name == null) {
+            send.accept(new CancelMoves(null, null));
+        } else {
+            cluster.confirmedTopic(name, deadline, next(then, topic -> send.accept(new CancelMoves(topic.id(), index == null ? null : topic.partitionId(index).index()))));
+        }
+    }
+
+    public void limit(LimitMoves limits, long timeoutMillis, Consumer<Result<MoveLimits>> then) {
+        decisions.commit(limits, cluster.deadlineAfter(timeoutMillis), () -> cluster.metadata().moveLimits(), then);
+    }
+}

@@ -1,0 +1,37 @@
+package dev.baton.gateway.operations;
+
+/** Asks brokers how far their replicas reach. */
+final class ReplicaInquiry {
+    private static final long PROMPTLY_MILLIS = 1_000;
+
+    /** The logs of those that answered promptly. */
+    record Answers(Map<Integer, Map<PartitionId, ReplicaLog>> byBroker) {
+        Optional<ReplicaLog> of(@Nullable Integer brokerId, PartitionId partition) {
+            return Optional.ofNullable(brokerId).map(byBroker::get).map(logs -> logs.get(partition));
+        }
+    }
+
+    private final ClusterView cluster;
+
+    ReplicaInquiry(ClusterView cluster) {
+        this.cluster = cluster;
+    }
+
+    /** Asks every live replica of these partitions. */
+    void ask(Metadata metadata, List<PartitionId> partitions, Consumer<Answers> then) {
+        SortedMap<Integer, List<PartitionId>> questions = new TreeMap<>();
+        for (PartitionId id : partitions) {
+            requireNonNull(metadata.partition(id)).replicas().stream().filter(metadata::isLive).forEach(broker -> questions.computeIfAbsent(broker, any -> new ArrayList<>()).add(id));
+        }
+        Map<Integer, Map<PartitionId, ReplicaLog>> answers = new HashMap<>();
+        Gather.<Map.Entry<Integer, List<PartitionId>>, Result<ReplicaLogs>>all(
+                List.copyOf(questions.entrySet()),
+                (question, done) -> cluster.environment().network().call(Broker.existing(metadata, question.getKey()).url(), new DescribeReplicas(question.getValue()), PROMPTLY_MILLIS, result -> {
+                    if (result instanceof Result.Ok<ReplicaLogs> ok) {
+                        answers.put(question.getKey(), ok.value().logs().stream().collect(Collectors.toMap(ReplicaLog::partition, log -> log, (first, again) -> first)));
+                    }
+                    done.accept(result);
+                }),
+                all -> then.accept(new Answers(answers)));
+    }
+}

@@ -7,17 +7,27 @@ import dev.baton.controller.commit.Tally;
 import dev.baton.controller.liveness.AwakeClock;
 import dev.baton.protocol.error.ErrorCode;
 import dev.baton.protocol.error.Problem;
+import dev.baton.protocol.message.ControllerCall.AlterTopic;
+import dev.baton.protocol.message.ControllerCall.CancelMoves;
 import dev.baton.protocol.message.ControllerCall.ChangeIsr;
 import dev.baton.protocol.message.ControllerCall.CreateTopic;
 import dev.baton.protocol.message.ControllerCall.DeleteTopic;
+import dev.baton.protocol.message.ControllerCall.Drain;
+import dev.baton.protocol.message.ControllerCall.Elect;
 import dev.baton.protocol.message.ControllerCall.Heartbeat;
 import dev.baton.protocol.message.ControllerCall.Leave;
+import dev.baton.protocol.message.ControllerCall.LimitMoves;
+import dev.baton.protocol.message.ControllerCall.MoveReplicas;
 import dev.baton.protocol.message.ControllerCall.ReadStatus;
+import dev.baton.protocol.message.ControllerCall.Rebalance;
 import dev.baton.protocol.message.ControllerCall.Register;
+import dev.baton.protocol.message.ControllerCall.RemoveBroker;
+import dev.baton.protocol.message.ControllerCall.ReplicasPurged;
 import dev.baton.protocol.message.ControllerCall.Report;
 import dev.baton.protocol.message.ControllerCall.StepAside;
 import dev.baton.protocol.message.ControllerCall.Suspect;
 import dev.baton.protocol.message.ControllerCall.Trim;
+import dev.baton.protocol.message.ControllerCall.Undrain;
 import dev.baton.protocol.message.ControllerCall.Watch;
 import dev.baton.protocol.metadata.Delta;
 import dev.baton.protocol.metadata.Metadata;
@@ -79,6 +89,16 @@ public final class ControllerNode implements LogListener {
                 .on(Trim.class, (call, responder) -> serving().topics().trim(call, responder))
                 .on(ReadStatus.class, (call, responder) -> serving().readStatus(responder))
                 .on(CreateTopic.class, (call, responder) -> serving().topics().create(call, responder))
+                .on(AlterTopic.class, (call, responder) -> serving().topics().alter(call, responder))
+                .on(MoveReplicas.class, (call, responder) -> serving().moves().moveReplicas(call, responder))
+                .on(Rebalance.class, (call, responder) -> serving().moves().rebalance(call, responder))
+                .on(CancelMoves.class, (call, responder) -> serving().moves().cancel(call, responder))
+                .on(LimitMoves.class, (call, responder) -> serving().moves().limit(call, responder))
+                .on(ReplicasPurged.class, (call, responder) -> serving().moves().purged(call, responder))
+                .on(Elect.class, (call, responder) -> serving().moves().elect(call, responder))
+                .on(Drain.class, (call, responder) -> serving().drains().drain(call, responder))
+                .on(Undrain.class, (call, responder) -> serving().drains().undrain(call, responder))
+                .on(RemoveBroker.class, (call, responder) -> serving().drains().remove(call, responder))
                 .on(DeleteTopic.class, (call, responder) -> serving().topics().delete(call, responder));
     }
 

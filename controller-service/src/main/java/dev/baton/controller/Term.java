@@ -13,6 +13,9 @@ import dev.baton.controller.liveness.Contacts;
 import dev.baton.controller.liveness.FailureDetector;
 import dev.baton.controller.liveness.Heartbeats;
 import dev.baton.controller.liveness.Membership;
+import dev.baton.controller.moves.Drains;
+import dev.baton.controller.moves.Mover;
+import dev.baton.controller.moves.Moves;
 import dev.baton.controller.topics.Topics;
 import dev.baton.controller.watch.Watchers;
 import dev.baton.protocol.error.Problem;
@@ -45,6 +48,9 @@ final class Term {
     private final Leadership leadership;
     private final Watchers watchers;
     private final Topics topics;
+    private final Moves moves;
+    private final Drains drains;
+    private final Mover mover;
     private final Chore formation;
 
     Term(
@@ -65,6 +71,9 @@ final class Term {
         leadership = new Leadership(clock, settings.preferredLeaderAfter(), ledger, contacts, committer);
         watchers = new Watchers(scheduler, ledger, () -> members(urls.get(), settings.nodeId()));
         topics = new Topics(environment.random(), settings.defaultReplicationFactor(), committer);
+        moves = new Moves(committer);
+        drains = new Drains(settings.defaultReplicationFactor(), committer);
+        mover = new Mover(settings.defaultReplicationFactor(), ledger, contacts, committer);
         formation = new Chore(committer, this::formCluster);
     }
 
@@ -88,6 +97,14 @@ final class Term {
 
     Topics topics() {
         return topics;
+    }
+
+    Moves moves() {
+        return moves;
+    }
+
+    Drains drains() {
+        return drains;
     }
 
     void changeIsr(ChangeIsr call, Responder<Committed> responder) {
@@ -137,6 +154,7 @@ final class Term {
         }
         detector.tick();
         leadership.tick();
+        mover.tick();
     }
 
     void metadataChanged() {

@@ -4,6 +4,7 @@ import dev.baton.gateway.admin.ClusterOverview;
 import dev.baton.gateway.admin.TopicAdmin;
 import dev.baton.gateway.admin.Trimmer;
 import dev.baton.gateway.admin.Verifier;
+import dev.baton.gateway.operations.Operations;
 import dev.baton.gateway.resilience.BrokerGuards;
 import dev.baton.protocol.runtime.Environment;
 import dev.baton.support.discovery.Discovery;
@@ -77,6 +78,11 @@ public class GatewayApplication {
     @Bean
     Trimmer trimmer(GatewayNode node) {
         return node.trimmer();
+    }
+
+    @Bean
+    Operations operations(GatewayNode node) {
+        return node.operations();
     }
 
     @Bean

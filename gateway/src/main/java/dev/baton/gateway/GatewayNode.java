@@ -4,6 +4,7 @@ import dev.baton.gateway.admin.ClusterOverview;
 import dev.baton.gateway.admin.TopicAdmin;
 import dev.baton.gateway.admin.Trimmer;
 import dev.baton.gateway.admin.Verifier;
+import dev.baton.gateway.operations.Operations;
 import dev.baton.gateway.produce.RemoteLeaders;
 import dev.baton.gateway.read.WideReads;
 import dev.baton.gateway.routing.Resilience;
@@ -24,6 +25,7 @@ public final class GatewayNode {
     private final Verifier verifier;
     private final Trimmer trimmer;
     private final ClusterOverview overview;
+    private final Operations operations;
 
     public GatewayNode(Environment environment, Supplier<List<String>> controllerUrls, Resilience resilience) {
         cluster = ClusterView.of(environment, controllerUrls, null);
@@ -34,6 +36,7 @@ public final class GatewayNode {
         verifier = new Verifier(cluster, topics);
         trimmer = new Trimmer(cluster, router);
         overview = new ClusterOverview(cluster);
+        operations = Operations.of(cluster);
     }
 
     public void start() {
@@ -66,5 +69,9 @@ public final class GatewayNode {
 
     public ClusterOverview overview() {
         return overview;
+    }
+
+    public Operations operations() {
+        return operations;
     }
 }

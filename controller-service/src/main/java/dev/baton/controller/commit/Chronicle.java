@@ -3,6 +3,7 @@ package dev.baton.controller.commit;
 import dev.baton.protocol.metadata.Broker;
 import dev.baton.protocol.metadata.Change;
 import dev.baton.protocol.metadata.Change.BrokerChanged;
+import dev.baton.protocol.metadata.Change.BrokerRemoved;
 import dev.baton.protocol.metadata.Change.PartitionChanged;
 import dev.baton.protocol.metadata.Event;
 import dev.baton.protocol.metadata.Metadata;
@@ -58,6 +59,8 @@ final class Chronicle {
         for (Change change : changes) {
             if (change instanceof BrokerChanged changed) {
                 chronicle.broker(before.brokers().get(changed.broker().id()), changed.broker());
+            } else if (change instanceof BrokerRemoved removed) {
+                chronicle.add(Event.Type.BROKER_REMOVED, "The cluster has forgotten it.", removed.brokerId());
             } else if (change instanceof PartitionChanged changed) {
                 Topic topic = before.topics().get(changed.id().topic());
                 if (topic != null) {
@@ -78,6 +81,10 @@ final class Chronicle {
             fenced(now.id());
         } else if (!old.live() && now.live()) {
             returned(Event.Type.BROKER_READMITTED, "It may catch up and lead again.", now.id());
+        } else if (!old.draining() && now.draining()) {
+            add(Event.Type.BROKER_DRAINING, "Its replicas move to other brokers.", now.id());
+        } else if (old.draining() && !now.draining()) {
+            add(Event.Type.BROKER_UNDRAINED, "It may be given replicas again.", now.id());
         }
     }
 
@@ -134,6 +141,15 @@ final class Chronicle {
         if (now.leaderEpoch() != old.leaderEpoch() && now.leader() == null) {
             type = Event.Type.PARTITION_OFFLINE;
             detail = () -> "It waits for one of brokers " + now.eligible() + ".";
+        } else if (!now.forced().equals(old.forced())) {
+            type = Event.Type.ELECTION_FORCED;
+            long keptOffset = now.forced().get(now.forced().size() - 1).kept().offset();
+            detail = () -> "Broker " + now.leader() + " leads in epoch " + now.leaderEpoch() + ". Records from offset "
+                    + keptOffset + " on may be lost.";
+        } else if (!now.replicas().equals(old.replicas())) {
+            type = Event.Type.REPLICAS_CHANGED;
+            detail = () -> "The replicas went from " + old.replicas() + " to " + now.replicas() + ", with leader "
+                    + now.leader() + " and ISR " + now.isr() + ".";
         } else if (now.leaderEpoch() != old.leaderEpoch()) {
             type = Event.Type.LEADER_ELECTED;
             detail = () ->

@@ -88,6 +88,9 @@ public final class Draft {
                     text.append(" in epoch ").append(partition.leaderEpoch());
                     text.append(" and ISR ").append(partition.isr());
                 }
+                if (partition.move() != null) {
+                    text.append(", on its way to ").append(partition.target());
+                }
             }
         }
         return rows > MAX_ROWS_DESCRIBED ? text + "; and " + (rows - MAX_ROWS_DESCRIBED) + " more" : text.toString();

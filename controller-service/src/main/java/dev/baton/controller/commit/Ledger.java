@@ -2,6 +2,7 @@ package dev.baton.controller.commit;
 
 import dev.baton.protocol.error.ErrorCode;
 import dev.baton.protocol.metadata.Change;
+import dev.baton.protocol.metadata.Change.PartitionsAdded;
 import dev.baton.protocol.metadata.Change.TopicCreated;
 import dev.baton.protocol.metadata.Delta;
 import dev.baton.protocol.metadata.Id;
@@ -77,7 +78,9 @@ public final class Ledger {
         return changes.stream()
                 .mapToInt(change -> change instanceof TopicCreated created
                         ? created.topic().partitions().size()
-                        : 1)
+                        : change instanceof PartitionsAdded added
+                                ? added.partitions().size()
+                                : 1)
                 .sum();
     }
 }

@@ -7,6 +7,7 @@ import dev.baton.protocol.metadata.Broker;
 import dev.baton.protocol.metadata.Change;
 import dev.baton.protocol.metadata.Change.BrokerChanged;
 import dev.baton.protocol.metadata.Change.PartitionChanged;
+import dev.baton.protocol.metadata.Change.TopicChanged;
 import dev.baton.protocol.metadata.LogEnd;
 import dev.baton.protocol.metadata.Metadata;
 import dev.baton.protocol.metadata.Partition;
@@ -66,7 +67,15 @@ public final class Elections {
         Map<PartitionId, LogEnd> doubts = new TreeMap<>();
         call.doubts().forEach(doubt -> doubts.put(doubt.partition(), doubt.end()));
         var broker = new Broker(
-                brokerId, call.rack(), call.url(), call.version(), call.storageId(), incarnation, call.bootId(), true);
+                brokerId,
+                call.rack(),
+                call.url(),
+                call.version(),
+                call.storageId(),
+                incarnation,
+                call.bootId(),
+                true,
+                former != null && former.draining());
         return admit(metadata, broker, (id, row) -> {
             if (newStorage || lost.contains(id)) {
                 row.loseData(brokerId);
@@ -127,6 +136,23 @@ public final class Elections {
         return row.ifChanged().stream()
                 .<Change>map(changed -> new PartitionChanged(id, changed))
                 .toList();
+    }
+
+    /** Gives a topic another factor or config. An ISR that meets the new minimum ends its partition's eligibilities. */
+    public static List<Change> changeTerms(Topic before, Topic after) {
+        if (after.equals(before)) {
+            return List.of();
+        }
+        List<Change> changes = new ArrayList<>();
+        changes.add(new TopicChanged(after.id(), after.replicationFactor(), after.growingFrom(), after.config()));
+        for (int index = 0; index < after.partitions().size(); index++) {
+            PartitionId id = after.partitionId(index);
+            Partition partition = after.partitions().get(index);
+            var row = new Row(partition, after.minIsr());
+            row.setIsr(partition.isr());
+            row.ifChanged().ifPresent(changed -> changes.add(new PartitionChanged(id, changed)));
+        }
+        return changes;
     }
 
     private static List<Change> admit(Metadata metadata, Broker broker, BiConsumer<PartitionId, Row> beforeElection) {

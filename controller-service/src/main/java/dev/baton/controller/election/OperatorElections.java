@@ -1,5 +1,18 @@
 package dev.baton.controller.election;
 
+import dev.baton.protocol.error.ErrorCode;
+import dev.baton.protocol.message.ControllerCall.AcceptedLoss;
+import dev.baton.protocol.message.ControllerCall.Elect;
+import dev.baton.protocol.metadata.Broker;
+import dev.baton.protocol.metadata.Candidacy;
+import dev.baton.protocol.metadata.Change;
+import dev.baton.protocol.metadata.Change.PartitionChanged;
+import dev.baton.protocol.metadata.Metadata;
+import dev.baton.protocol.metadata.Partition;
+import dev.baton.protocol.metadata.PartitionId;
+import dev.baton.protocol.metadata.Topic;
+import java.util.List;
+
 /** The elections that an operator asks for. */
 public final class OperatorElections {
 
@@ -19,11 +32,15 @@ public final class OperatorElections {
         AcceptedLoss loss = call.loss();
         if (Candidacy.isClean(partition, candidate)) {
             row.appoint(candidate);
-        } else if (loss != null && loss.leaderEpoch() == partition.leaderEpoch() && loss.incarnation() == broker.incarnation()) {
+        } else if (loss != null
+                && loss.leaderEpoch() == partition.leaderEpoch()
+                && loss.incarnation() == broker.incarnation()) {
             row.force(candidate, loss.kept(), loss.committed());
         } else {
             throw ErrorCode.UNSAFE_OPERATION
-                    .because("Partition " + topic.label(index) + " changed while this request was under way, and broker " + candidate + " may lack acknowledged records. Send the request again to see what would be lost.")
+                    .because("Partition " + topic.label(index)
+                            + " changed while this request was under way, and broker " + candidate
+                            + " may lack acknowledged records. Send the request again to see what would be lost.")
                     .exception();
         }
         return List.of(new PartitionChanged(id, row.nextVersion()));

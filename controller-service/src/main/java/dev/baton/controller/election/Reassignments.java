@@ -1,5 +1,11 @@
 package dev.baton.controller.election;
 
+import dev.baton.protocol.metadata.Move;
+import dev.baton.protocol.metadata.Partition;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.IntPredicate;
+
 /** The steps of a move: grow, catch up, shrink. Each gives the partition's next row, or nothing if it is not due. */
 public final class Reassignments {
 
@@ -16,9 +22,14 @@ public final class Reassignments {
 
     /** Adds the new replicas, which then follow the leader as any other does. */
     public static Optional<Partition> grow(Partition partition, int minIsr, IntPredicate isLive) {
-        List<Integer> missing = partition.target().stream().filter(id -> !partition.replicas().contains(id)).toList();
+        List<Integer> missing = partition.target().stream()
+                .filter(id -> !partition.replicas().contains(id))
+                .toList();
         // A broker gets a partition back only once its old folder is gone, so the two are never confused.
-        if (missing.isEmpty() || partition.leader() == null || !missing.stream().allMatch(id -> isLive.test(id) && !partition.evicted().containsKey(id))) {
+        if (missing.isEmpty()
+                || partition.leader() == null
+                || !missing.stream()
+                        .allMatch(id -> isLive.test(id) && !partition.evicted().containsKey(id))) {
             return Optional.empty();
         }
         var row = new Row(partition, minIsr);
@@ -31,7 +42,11 @@ public final class Reassignments {
         Move move = partition.move();
         return move != null
                 && partition.leader() != null
-                && move.adding().stream().anyMatch(id -> partition.replicas().contains(id) && !partition.isr().contains(id) && !partition.failed().contains(id) && isLive.test(id));
+                && move.adding().stream()
+                        .anyMatch(id -> partition.replicas().contains(id)
+                                && !partition.isr().contains(id)
+                                && !partition.failed().contains(id)
+                                && isLive.test(id));
     }
 
     /**
@@ -44,7 +59,7 @@ public final class Reassignments {
         if (move == null) {
             return Optional.empty();
         }
-        return isCaughtUp(partition, move, minIsr)
+        return partition.mayShrink(minIsr)
                 ? finish(partition, move, minIsr, isFit)
                 : dropStrays(partition, move, minIsr);
     }
@@ -56,21 +71,13 @@ public final class Reassignments {
         return row.ifChanged();
     }
 
-    private static boolean isCaughtUp(Partition partition, Move move, int minIsr) {
-        List<Integer> isr = partition.isr();
-        long staying = move.to().stream().filter(isr::contains).count();
-        long withoutTheMove = move.from().stream().filter(isr::contains).count();
-        return isr.containsAll(move.adding())
-                && staying >= Math.min(withoutTheMove, move.to().size())
-                && staying >= Math.min(isr.size(), minIsr)
-                && (partition.leader() != null || move.to().containsAll(partition.eligible()));
-    }
-
     private static Optional<Partition> finish(Partition partition, Move move, int minIsr, IntPredicate isFit) {
         var row = new Row(partition, minIsr);
         Integer leader = partition.leader();
         int preferred = move.to().get(0);
-        Optional<Integer> successor = move.to().stream().filter(id -> partition.isr().contains(id) && isFit.test(id)).findFirst();
+        Optional<Integer> successor = move.to().stream()
+                .filter(id -> partition.isr().contains(id) && isFit.test(id))
+                .findFirst();
         if (leader != null && !move.to().contains(leader)) {
             if (successor.isEmpty()) {
                 return Optional.empty();
@@ -86,7 +93,10 @@ public final class Reassignments {
 
     private static Optional<Partition> dropStrays(Partition partition, Move move, int minIsr) {
         List<Integer> kept = partition.replicas().stream()
-                .filter(id -> move.from().contains(id) || move.to().contains(id) || partition.isr().contains(id) || partition.eligible().contains(id))
+                .filter(id -> move.from().contains(id)
+                        || move.to().contains(id)
+                        || partition.isr().contains(id)
+                        || partition.eligible().contains(id))
                 .toList();
         if (kept.equals(partition.replicas())) {
             return Optional.empty();

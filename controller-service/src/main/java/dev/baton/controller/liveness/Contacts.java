@@ -27,6 +27,7 @@ public final class Contacts {
 
     /** Call it with each version of the committed metadata. */
     public void follow(Metadata metadata) {
+        byBrokerId.keySet().retainAll(metadata.brokers().keySet());
         for (Broker broker : metadata.brokers().values()) {
             Contact known = byBrokerId.get(broker.id());
             if (known != null && known.broker().incarnation() == broker.incarnation()) {

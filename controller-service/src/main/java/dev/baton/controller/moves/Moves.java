@@ -1,5 +1,38 @@
 package dev.baton.controller.moves;
 
+import dev.baton.controller.commit.Committer;
+import dev.baton.controller.election.OperatorElections;
+import dev.baton.controller.election.Reassignments;
+import dev.baton.controller.placement.Placement;
+import dev.baton.controller.placement.Rebalancing;
+import dev.baton.protocol.error.ErrorCode;
+import dev.baton.protocol.json.UserText;
+import dev.baton.protocol.message.ControllerCall.CancelMoves;
+import dev.baton.protocol.message.ControllerCall.Committed;
+import dev.baton.protocol.message.ControllerCall.Elect;
+import dev.baton.protocol.message.ControllerCall.Eviction;
+import dev.baton.protocol.message.ControllerCall.LimitMoves;
+import dev.baton.protocol.message.ControllerCall.MoveReplicas;
+import dev.baton.protocol.message.ControllerCall.Planned;
+import dev.baton.protocol.message.ControllerCall.PlannedMove;
+import dev.baton.protocol.message.ControllerCall.Rebalance;
+import dev.baton.protocol.message.ControllerCall.ReplicasPurged;
+import dev.baton.protocol.metadata.Broker;
+import dev.baton.protocol.metadata.Change;
+import dev.baton.protocol.metadata.Change.MoveLimitsChanged;
+import dev.baton.protocol.metadata.Change.PartitionChanged;
+import dev.baton.protocol.metadata.Metadata;
+import dev.baton.protocol.metadata.MoveLimits;
+import dev.baton.protocol.metadata.Partition;
+import dev.baton.protocol.metadata.PartitionId;
+import dev.baton.protocol.metadata.Topic;
+import dev.baton.protocol.runtime.Responder;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
 /** Serves the calls that plan, limit and cancel moves, and that choose a leader. */
 public final class Moves {
     private final Committer committer;
@@ -13,7 +46,10 @@ public final class Moves {
             Topic topic = Plans.topicOf(draft.metadata(), call.partition());
             PartitionId id = topic.partitionId(call.partition().index());
             check(draft.metadata(), topic, topic.partitions().get(id.index()), call.replicas());
-            List<PlannedMove> moves = Plans.adopt(draft, "An operator moves " + topic.label(id.index()) + " to brokers " + call.replicas(), new TreeMap<>(Map.of(id, call.replicas())));
+            List<PlannedMove> moves = Plans.adopt(
+                    draft,
+                    "An operator moves " + topic.label(id.index()) + " to brokers " + call.replicas(),
+                    new TreeMap<>(Map.of(id, call.replicas())));
             return version -> new Planned(version, moves);
         });
     }
@@ -23,7 +59,9 @@ public final class Moves {
             Metadata metadata = draft.metadata();
             checkCanRebalance(metadata);
             SortedMap<PartitionId, List<Integer>> plan = Rebalancing.plan(metadata);
-            List<PlannedMove> moves = call.dryRun() ? Plans.describe(metadata, plan) : Plans.adopt(draft, "An operator rebalances the cluster", plan);
+            List<PlannedMove> moves = call.dryRun()
+                    ? Plans.describe(metadata, plan)
+                    : Plans.adopt(draft, "An operator rebalances the cluster", plan);
             return version -> new Planned(version, moves);
         });
     }
@@ -33,7 +71,8 @@ public final class Moves {
             List<PlannedMove> moves = Plans.cancel(
                     draft,
                     "An operator cancelled moves",
-                    (id, move) -> (call.topic() == null || call.topic().equals(id.topic())) && (call.partition() == null || call.partition() == id.index()));
+                    (id, move) -> (call.topic() == null || call.topic().equals(id.topic()))
+                            && (call.partition() == null || call.partition() == id.index()));
             return version -> new Planned(version, moves);
         });
     }
@@ -42,10 +81,15 @@ public final class Moves {
         committer.submit(responder, draft -> {
             MoveLimits old = draft.metadata().moveLimits();
             Long rate = call.bytesPerSecond() == null ? old.bytesPerSecond() : call.bytesPerSecond();
-            var limits = new MoveLimits(rate == null || rate <= 0 ? null : rate, Math.max(1, Objects.requireNonNullElse(call.maxInFlight(), old.maxInFlight())));
+            var limits = new MoveLimits(
+                    rate == null || rate <= 0 ? null : rate,
+                    Math.max(1, Objects.requireNonNullElse(call.maxInFlight(), old.maxInFlight())));
             if (!limits.equals(old)) {
                 draft.add(
-                        "Moves copy " + limits.maxInFlight() + " partitions at a time, " + (limits.bytesPerSecond() == null ? "at full speed" : "at " + limits.bytesPerSecond() + " bytes a second from each broker"),
+                        "Moves copy " + limits.maxInFlight() + " partitions at a time, "
+                                + (limits.bytesPerSecond() == null
+                                        ? "at full speed"
+                                        : "at " + limits.bytesPerSecond() + " bytes a second from each broker"),
                         List.of(new MoveLimitsChanged(limits)));
             }
             return Committed::new;
@@ -59,11 +103,17 @@ public final class Moves {
                 PartitionId id = done.partition();
                 Partition partition = id.index() < 0 ? null : draft.metadata().partition(id);
                 if (partition != null) {
-                    Reassignments.purged(partition, Plans.topicOf(draft.metadata(), id).minIsr(), call.brokerId(), done.partitionVersion())
+                    Reassignments.purged(
+                                    partition,
+                                    Plans.topicOf(draft.metadata(), id).minIsr(),
+                                    call.brokerId(),
+                                    done.partitionVersion())
                             .ifPresent(row -> changes.put(id, new PartitionChanged(id, row)));
                 }
             }
-            draft.add("Broker " + call.brokerId() + " deleted replicas that had moved away", List.copyOf(changes.values()));
+            draft.add(
+                    "Broker " + call.brokerId() + " deleted replicas that had moved away",
+                    List.copyOf(changes.values()));
             return Committed::new;
         });
     }
@@ -71,7 +121,9 @@ public final class Moves {
     public void elect(Elect call, Responder<Committed> responder) {
         committer.submit(responder, draft -> {
             Topic topic = Plans.topicOf(draft.metadata(), call.partition());
-            draft.add("An operator chose broker " + call.leader(), OperatorElections.elect(draft.metadata(), topic, call));
+            draft.add(
+                    "An operator chose broker " + call.leader(),
+                    OperatorElections.elect(draft.metadata(), topic, call));
             return Committed::new;
         });
     }
@@ -81,19 +133,20 @@ public final class Moves {
             throw UserText.invalid("'replicas' names a broker twice. Name each once.");
         }
         for (int id : replicas) {
-            Broker broker = metadata.brokers().get(id);
-            if (broker == null) {
-                throw Broker.unknown(id).exception();
-            }
+            Broker broker = Broker.existing(metadata, id);
             if (broker.draining() && !partition.target().contains(id)) {
                 throw ErrorCode.UNSAFE_OPERATION
-                        .because("Broker " + id + " is being drained. Choose another, or first call: DELETE /v1/brokers/" + id + "/drain")
+                        .because(
+                                "Broker " + id + " is being drained. Choose another, or first call: DELETE /v1/brokers/"
+                                        + id + "/drain")
                         .exception();
             }
         }
         // One short list would lower the minimum ISR of the whole topic.
         if (replicas.size() < topic.replicationFactor()) {
-            throw UserText.invalid("Topic '" + topic.name() + "' has a replication factor of " + topic.replicationFactor() + ", and 'replicas' names only " + replicas.size() + ". Name more, or lower the factor first with: PATCH /v1/topics/" + topic.name());
+            throw UserText.invalid("Topic '" + topic.name() + "' has a replication factor of "
+                    + topic.replicationFactor() + ", and 'replicas' names only " + replicas.size()
+                    + ". Name more, or lower the factor first with: PATCH /v1/topics/" + topic.name());
         }
     }
 
@@ -102,7 +155,9 @@ public final class Moves {
         for (Broker broker : usable) {
             if (!broker.live()) {
                 throw ErrorCode.UNSAFE_OPERATION
-                        .because("Broker " + broker.id() + " is down, so a rebalance could not finish. Start it, or if it is gone for good call: POST /v1/brokers/" + broker.id() + "/drain")
+                        .because("Broker " + broker.id()
+                                + " is down, so a rebalance could not finish. Start it, or if it is gone for good call: POST /v1/brokers/"
+                                + broker.id() + "/drain")
                         .exception();
             }
         }

@@ -1,5 +1,23 @@
 package dev.baton.controller.moves;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.baton.controller.commit.Draft;
+import dev.baton.controller.election.Reassignments;
+import dev.baton.protocol.message.ControllerCall.PlannedMove;
+import dev.baton.protocol.metadata.Change;
+import dev.baton.protocol.metadata.Change.PartitionChanged;
+import dev.baton.protocol.metadata.Metadata;
+import dev.baton.protocol.metadata.Move;
+import dev.baton.protocol.metadata.Partition;
+import dev.baton.protocol.metadata.PartitionId;
+import dev.baton.protocol.metadata.Topic;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.BiPredicate;
+
 /** Turns the replicas that partitions should have into moves in the metadata. */
 final class Plans {
 
@@ -11,12 +29,19 @@ final class Plans {
         List<Change> changes = new ArrayList<>();
         targets.forEach((id, to) -> {
             Topic topic = topicOf(before, id);
-            Reassignments.aim(topic.partitions().get(id.index()), topic.minIsr(), to).ifPresent(row -> changes.add(new PartitionChanged(id, row)));
+            Reassignments.aim(topic.partitions().get(id.index()), topic.minIsr(), to)
+                    .ifPresent(row -> changes.add(new PartitionChanged(id, row)));
         });
         draft.add(cause, changes);
         draft.add(
                 "The replication factor follows the moves",
-                targets.keySet().stream().map(PartitionId::topic).distinct().flatMap(id -> Factors.settle(requireNonNull(draft.metadata().topics().get(id))).stream()).toList());
+                targets.keySet().stream()
+                        .map(PartitionId::topic)
+                        .distinct()
+                        .flatMap(id -> Factors.settle(
+                                requireNonNull(draft.metadata().topics().get(id)))
+                                .stream())
+                        .toList());
         return describe(before, targets);
     }
 

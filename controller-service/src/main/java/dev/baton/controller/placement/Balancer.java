@@ -1,5 +1,14 @@
 package dev.baton.controller.placement;
 
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
 /**
  * Evens out how many items each node holds, with the fewest changes from where the items began. It is a minimum-cost
  * flow by successive shortest paths: where no item can go straight from a full node to an empty one, a chain of them does.
@@ -41,7 +50,10 @@ final class Balancer {
     List<List<Integer>> balance() {
         boolean improved = true;
         while (improved) {
-            improved = IntStream.range(0, nodes).boxed().sorted(Comparator.comparingInt(node -> -loads[node])).anyMatch(this::relieve);
+            improved = IntStream.range(0, nodes)
+                    .boxed()
+                    .sorted(Comparator.comparingInt(node -> -loads[node]))
+                    .anyMatch(this::relieve);
         }
         return holders;
     }

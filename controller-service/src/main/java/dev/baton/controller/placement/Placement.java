@@ -2,8 +2,10 @@ package dev.baton.controller.placement;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.baton.protocol.error.ErrorCode;
 import dev.baton.protocol.metadata.Broker;
 import dev.baton.protocol.metadata.Metadata;
+import dev.baton.protocol.metadata.Partition;
 import dev.baton.protocol.metadata.Topic;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -33,9 +35,8 @@ public final class Placement {
             return heirs.getOrDefault(other.broker.id(), 0);
         }
 
-        /** A broker that names no rack is in a rack of its own. */
         boolean sharesRackWith(Load other) {
-            return broker.rack() != null && broker.rack().equals(other.broker.rack());
+            return shareRack(broker, other.broker);
         }
     }
 
@@ -44,20 +45,58 @@ public final class Placement {
 
     private final SortedMap<Integer, Load> loads = new TreeMap<>();
 
+    /** For users' topics. */
     public Placement(Metadata metadata) {
+        this(metadata, false);
+    }
+
+    /** Users' topics and the cluster's own are evened out apart, so neither skews the other. */
+    public Placement(Metadata metadata, boolean internal) {
         metadata.brokers().forEach((id, broker) -> loads.put(id, new Load(broker)));
         for (Topic topic : metadata.topics().values()) {
-            topic.partitions().forEach(partition -> count(partition.replicas()));
+            if (topic.isInternal() == internal) {
+                topic.partitions().forEach(partition -> count(partition.target(), 1));
+            }
         }
+    }
+
+    /** The brokers that may be given replicas: all that are not being drained, up or down. */
+    public static List<Broker> usable(Metadata metadata) {
+        return metadata.brokers().values().stream()
+                .filter(broker -> !broker.draining())
+                .toList();
+    }
+
+    /** The factor of the cluster's own topics: the default, as far as there are brokers for it. */
+    public static int internalFactor(Metadata metadata, int defaultFactor) {
+        return Math.max(1, Math.min(defaultFactor, usable(metadata).size()));
+    }
+
+    /** Throws a {@code not_enough_brokers} problem unless so many are usable. */
+    public static void requireBrokers(Metadata metadata, int factor) {
+        int brokers = usable(metadata).size();
+        if (factor > brokers) {
+            throw ErrorCode.NOT_ENOUGH_BROKERS
+                    .because("A replication factor of " + factor + " needs as many brokers, and the cluster has "
+                            + brokers
+                            + (brokers < metadata.brokers().size() ? " that are not being drained" : "")
+                            + ". Start more brokers"
+                            + (brokers == 0 ? "." : ", or set replication_factor to " + brokers + "."))
+                    .exception();
+        }
+    }
+
+    /** A broker that names no rack is in a rack of its own. */
+    static boolean shareRack(Broker one, Broker other) {
+        return one.rack() != null && one.rack().equals(other.rack());
     }
 
     /** The replicas of one more partition, its preferred leader first. There must be that many brokers. */
     public List<Integer> next(int replicationFactor) {
-        List<Load> free = new ArrayList<>(loads.values());
+        List<Load> free = freeBeside(List.of());
         Load leader = takeBest(free, LIVE_FIRST.thenComparingInt(load -> load.leaders));
         List<Load> chosen = new ArrayList<>(List.of(leader));
-        Comparator<Load> asFollower = Comparator.<Load>comparingLong(
-                        load -> chosen.stream().filter(load::sharesRackWith).count())
+        Comparator<Load> asFollower = emptiestRack(chosen)
                 .thenComparing(LIVE_FIRST)
                 .thenComparingInt(load -> load.replicas)
                 .thenComparingInt(leader::bequeathedTo);
@@ -67,9 +106,59 @@ public final class Placement {
         // Elections go by this order, so varying the second replica scatters a dead broker's leaderships.
         chosen.subList(1, chosen.size())
                 .sort(LIVE_FIRST.thenComparingInt(leader::bequeathedTo).thenComparing(LOWEST_ID));
+        return settle(chosen);
+    }
+
+    /** So many replicas for a partition, none on a draining broker, and as many as can be where they are. */
+    public List<Integer> reshape(Partition partition, int size) {
+        count(partition.target(), -1);
+        Load preferred = loadOf(partition.target().get(0));
+        List<Load> chosen = new ArrayList<>();
+        List<Load> present = new ArrayList<>(partition.target().stream()
+                .map(this::loadOf)
+                .filter(load -> !load.broker.draining())
+                .toList());
+        Comparator<Load> toKeep = emptiestRack(chosen)
+                .thenComparing(load -> !partition.isr().contains(load.broker.id()))
+                .thenComparing(load -> !load.equals(preferred))
+                .thenComparingInt(load -> load.replicas);
+        while (chosen.size() < size && !present.isEmpty()) {
+            chosen.add(takeBest(present, toKeep));
+        }
+        chosen.sort(Comparator.comparingInt(load -> partition.target().indexOf(load.broker.id())));
+        List<Load> free = freeBeside(chosen);
+        Comparator<Load> toAdd = emptiestRack(chosen)
+                .thenComparing(LIVE_FIRST)
+                .thenComparing(load -> !partition.replicas().contains(load.broker.id()))
+                .thenComparingInt(load -> load.replicas);
+        while (chosen.size() < size) {
+            chosen.add(takeBest(free, toAdd));
+        }
+        if (!chosen.contains(preferred)) {
+            chosen.add(0, takeBest(chosen, LIVE_FIRST.thenComparingInt(load -> load.leaders)));
+        }
+        return settle(chosen);
+    }
+
+    private List<Load> freeBeside(List<Load> chosen) {
+        return new ArrayList<>(loads.values().stream()
+                .filter(load -> !load.broker.draining() && !chosen.contains(load))
+                .toList());
+    }
+
+    private static Comparator<Load> emptiestRack(List<Load> chosen) {
+        return Comparator.comparingLong(
+                load -> chosen.stream().filter(load::sharesRackWith).count());
+    }
+
+    private List<Integer> settle(List<Load> chosen) {
         List<Integer> replicas = chosen.stream().map(load -> load.broker.id()).toList();
-        count(replicas);
+        count(replicas, 1);
         return replicas;
+    }
+
+    private Load loadOf(int brokerId) {
+        return requireNonNull(loads.get(brokerId));
     }
 
     private static Load takeBest(List<Load> free, Comparator<Load> order) {
@@ -78,12 +167,12 @@ public final class Placement {
         return best;
     }
 
-    private void count(List<Integer> replicas) {
-        replicas.forEach(id -> requireNonNull(loads.get(id)).replicas++);
-        Load leader = requireNonNull(loads.get(replicas.get(0)));
-        leader.leaders++;
+    private void count(List<Integer> replicas, int sign) {
+        replicas.forEach(id -> loadOf(id).replicas += sign);
+        Load leader = loadOf(replicas.get(0));
+        leader.leaders += sign;
         if (replicas.size() > 1) {
-            leader.heirs.merge(replicas.get(1), 1, Integer::sum);
+            leader.heirs.merge(replicas.get(1), sign, Integer::sum);
         }
     }
 }

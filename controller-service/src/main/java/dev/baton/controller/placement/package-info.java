@@ -1,5 +1,5 @@
 /**
- * Owns the choice of brokers for new partitions.
+ * Owns the choice of brokers for new partitions, for those that must move, and in a rebalance.
  * Calls only the protocol.
  */
 @NullMarked

@@ -1,5 +1,17 @@
 package dev.baton.controller.topics;
 
+import dev.baton.controller.commit.Draft;
+import dev.baton.controller.election.Elections;
+import dev.baton.controller.moves.Factors;
+import dev.baton.protocol.json.UserText;
+import dev.baton.protocol.message.ControllerCall.AlterTopic;
+import dev.baton.protocol.metadata.Change.PartitionsAdded;
+import dev.baton.protocol.metadata.Topic;
+import dev.baton.protocol.metadata.TopicSetting;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
 /** One change to a topic that exists. Each check refuses by throwing a problem, and then none of it is done. */
 final class Alteration {
     private final Draft draft;
@@ -14,11 +26,13 @@ final class Alteration {
         TopicRequest.checkCounts(call.partitions(), call.replicationFactor());
         Integer factor = call.replicationFactor();
         SortedMap<String, Long> config = configFor(factor != null ? factor : topic().replicationFactor());
-        if (factor != null) {
-            Factors.change(draft, topic(), factor, "Topic " + topic().name() + " gets replication factor " + factor);
-        }
         Topic topic = topic();
-        draft.add("Topic " + topic.name() + " has the config " + config, Elections.changeTerms(topic, topic.with(topic.replicationFactor(), topic.growingFrom(), config)));
+        draft.add(
+                "Topic " + topic.name() + " has the config " + config,
+                Elections.changeTerms(topic, topic.with(topic.replicationFactor(), topic.growingFrom(), config)));
+        if (factor != null) {
+            Factors.change(draft, topic(), factor, "Topic " + topic.name() + " gets replication factor " + factor);
+        }
         if (call.partitions() != null) {
             raisePartitions(topic(), call.partitions());
         }
@@ -33,7 +47,8 @@ final class Alteration {
         });
         long minIsr = config.getOrDefault(TopicSetting.MIN_INSYNC_REPLICAS.key(), 1L);
         if (call.replicationFactor() != null && minIsr > factor) {
-            throw UserText.invalid("The topic's min.insync.replicas is " + minIsr + ", which a replication factor of " + factor + " cannot meet. Lower it in the same request, or reset it with null.");
+            throw UserText.invalid("The topic's min.insync.replicas is " + minIsr + ", which a replication factor of "
+                    + factor + " cannot meet. Lower it in the same request, or reset it with null.");
         }
         return config;
     }
@@ -41,10 +56,13 @@ final class Alteration {
     private void raisePartitions(Topic topic, int count) {
         int present = topic.partitions().size();
         if (count < present) {
-            throw UserText.invalid("Topic '" + topic.name() + "' has " + present + " partitions, and cannot go down to " + count + ". Copy its records to a new topic with fewer.");
+            throw UserText.invalid("Topic '" + topic.name() + "' has " + present + " partitions, and cannot go down to "
+                    + count + ". Copy its records to a new topic with fewer.");
         }
         if (count > present) {
-            draft.add("Topic " + topic.name() + " has " + count + " partitions", List.of(new PartitionsAdded(topic.id(), Topics.place(draft.metadata(), topic, count - present))));
+            draft.add(
+                    "Topic " + topic.name() + " has " + count + " partitions",
+                    List.of(new PartitionsAdded(topic.id(), Topics.place(draft.metadata(), topic, count - present))));
         }
     }
 

@@ -26,20 +26,27 @@ final class TopicRequest {
     TopicRequest(CreateTopic call) {
         this.call = call;
         Topic.checkName(call.name());
-        if (call.partitions() != null && (call.partitions() < 1 || call.partitions() > Topic.MAX_PARTITIONS)) {
-            throw invalid(
-                    "partitions must be between 1 and " + Topic.MAX_PARTITIONS + ", not " + call.partitions() + ".");
-        }
-        if (call.replicationFactor() != null && call.replicationFactor() < 1) {
-            throw invalid("replication_factor must be 1 or more, not " + call.replicationFactor() + ".");
-        }
+        checkCounts(call.partitions(), call.replicationFactor());
         new TreeMap<>(call.config()).forEach((key, value) -> {
-            TopicSetting setting = TopicSetting.named(key).orElseThrow(() -> unknownKey(key));
+            TopicSetting setting = setting(key);
             if (value == null) {
                 throw invalid(key + " must be a number. Leave it out to get the default.");
             }
             settings.put(setting, value);
         });
+    }
+
+    static void checkCounts(@Nullable Integer partitions, @Nullable Integer factor) {
+        if (partitions != null && (partitions < 1 || partitions > Topic.MAX_PARTITIONS)) {
+            throw invalid("partitions must be between 1 and " + Topic.MAX_PARTITIONS + ", not " + partitions + ".");
+        }
+        if (factor != null && factor < 1) {
+            throw invalid("replication_factor must be 1 or more, not " + factor + ".");
+        }
+    }
+
+    static TopicSetting setting(String key) {
+        return TopicSetting.named(key).orElseThrow(() -> unknownKey(key));
     }
 
     SortedMap<String, Long> configFor(int replicationFactor) {
@@ -57,7 +64,7 @@ final class TopicRequest {
         if (!differences.isEmpty()) {
             throw ErrorCode.TOPIC_EXISTS
                     .because("Topic '" + existing.name() + "' exists, and differs: " + String.join("; ", differences)
-                            + ". Use it as it is, delete it first, or choose another name.")
+                            + ". Use it as it is, change it with PATCH, or choose another name.")
                     .exception();
         }
     }

@@ -4,6 +4,7 @@ import dev.baton.controller.commit.Committer;
 import dev.baton.controller.election.Elections;
 import dev.baton.controller.placement.Placement;
 import dev.baton.protocol.error.ErrorCode;
+import dev.baton.protocol.message.ControllerCall.AlterTopic;
 import dev.baton.protocol.message.ControllerCall.Committed;
 import dev.baton.protocol.message.ControllerCall.CreateTopic;
 import dev.baton.protocol.message.ControllerCall.Created;
@@ -16,13 +17,13 @@ import dev.baton.protocol.metadata.Metadata;
 import dev.baton.protocol.metadata.Partition;
 import dev.baton.protocol.metadata.Topic;
 import dev.baton.protocol.runtime.Responder;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.SortedMap;
 import java.util.random.RandomGenerator;
+import java.util.stream.Stream;
 
-/** Serves the calls that create, trim and delete topics. */
+/** Serves the calls that create, change, trim and delete topics. */
 public final class Topics {
 
     /** Fencing a broker may change every partition, and must fit in one record of the log. */
@@ -56,6 +57,13 @@ public final class Topics {
         });
     }
 
+    public void alter(AlterTopic call, Responder<Committed> responder) {
+        committer.submit(responder, draft -> {
+            new Alteration(draft, call).apply();
+            return Committed::new;
+        });
+    }
+
     public void delete(DeleteTopic call, Responder<Committed> responder) {
         committer.submit(responder, draft -> {
             Topic topic = draft.metadata().topics().get(call.topic());
@@ -68,12 +76,7 @@ public final class Topics {
 
     public void trim(Trim call, Responder<Committed> responder) {
         committer.submit(responder, draft -> {
-            Topic topic = draft.metadata().topics().get(call.partition().topic());
-            if (topic == null) {
-                throw ErrorCode.UNKNOWN_TOPIC
-                        .because("The topic was deleted while this request was under way.")
-                        .exception();
-            }
+            Topic topic = Topic.existing(draft.metadata(), call.partition().topic());
             draft.add(
                     "A client asked for a trim",
                     Elections.trim(topic, call.partition().index(), call.beforeOffset()));
@@ -81,30 +84,30 @@ public final class Topics {
         });
     }
 
-    private Topic plan(CreateTopic call, TopicRequest request, Metadata metadata) {
-        int count = Objects.requireNonNullElse(call.partitions(), 1);
-        int factor = Objects.requireNonNullElse(call.replicationFactor(), defaultReplicationFactor);
-        SortedMap<String, Long> config = request.configFor(factor);
-        checkRoom(metadata, count, factor);
-        Id id = Id.random(random);
-        int minIsr = new Topic(call.name(), id, factor, config, List.of(), call.requestId()).minIsr();
-        var placement = new Placement(metadata);
-        List<Partition> partitions = new ArrayList<>(count);
-        while (partitions.size() < count) {
-            partitions.add(Elections.firstRow(placement.next(factor), minIsr, metadata::isLive));
-        }
-        return new Topic(call.name(), id, factor, config, List.copyOf(partitions), call.requestId());
+    /** The rows of more partitions for the topic. */
+    static List<Partition> place(Metadata metadata, Topic topic, int count) {
+        Placement.requireBrokers(metadata, topic.replicationFactor());
+        checkRoom(metadata, count);
+        var placement = new Placement(metadata, topic.isInternal());
+        return Stream.generate(() ->
+                        Elections.firstRow(placement.next(topic.replicationFactor()), topic.minIsr(), metadata::isLive))
+                .limit(count)
+                .toList();
     }
 
-    private static void checkRoom(Metadata metadata, int partitions, int factor) {
-        int brokers = metadata.brokers().size();
-        if (factor > brokers) {
-            throw ErrorCode.NOT_ENOUGH_BROKERS
-                    .because("A replication factor of " + factor + " needs as many brokers, and the cluster has "
-                            + brokers + ". Start more brokers"
-                            + (brokers == 0 ? "." : ", or set replication_factor to " + brokers + "."))
-                    .exception();
-        }
+    private Topic plan(CreateTopic call, TopicRequest request, Metadata metadata) {
+        int factor = Objects.requireNonNullElse(
+                call.replicationFactor(),
+                Topic.isInternal(call.name())
+                        ? Placement.internalFactor(metadata, defaultReplicationFactor)
+                        : defaultReplicationFactor);
+        SortedMap<String, Long> config = request.configFor(factor);
+        var empty = new Topic(call.name(), Id.random(random), factor, config, List.of(), call.requestId());
+        List<Partition> partitions = place(metadata, empty, Objects.requireNonNullElse(call.partitions(), 1));
+        return new Topic(call.name(), empty.id(), factor, config, partitions, call.requestId());
+    }
+
+    private static void checkRoom(Metadata metadata, int partitions) {
         int existing = metadata.topics().values().stream()
                 .mapToInt(topic -> topic.partitions().size())
                 .sum();

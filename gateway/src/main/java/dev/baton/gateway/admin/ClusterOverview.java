@@ -33,7 +33,7 @@ public final class ClusterOverview {
             long underReplicatedPartitions,
             long offlinePartitions) {}
 
-    /** A broker. Its free space is null unless the active controller has heard from it. */
+    /** A broker. One that is draining may be live or not. Its free space is null unless the active controller has heard from it. */
     public record BrokerRow(
             int id,
             @Nullable String rack,
@@ -41,6 +41,7 @@ public final class ClusterOverview {
             String version,
             @Nullable Long diskFreeBytes,
             String state,
+            boolean live,
             long replicas) {}
 
     /** The latest events, oldest first. */
@@ -103,7 +104,8 @@ public final class ClusterOverview {
                         broker.url(),
                         broker.version(),
                         freeBytes.get(broker.id()),
-                        broker.live() ? "live" : "fenced",
+                        broker.draining() ? "draining" : broker.live() ? "live" : "fenced",
+                        broker.live(),
                         count(
                                 metadata,
                                 (topic, partition) -> partition.replicas().contains(broker.id()))))

@@ -5,11 +5,12 @@ import dev.baton.protocol.error.Result;
 import dev.baton.protocol.message.BrokerCall.DescribeLogs;
 import dev.baton.protocol.message.BrokerCall.LogStatus;
 import dev.baton.protocol.message.BrokerCall.Logs;
+import dev.baton.protocol.message.ControllerCall.AlterTopic;
 import dev.baton.protocol.message.ControllerCall.CreateTopic;
-import dev.baton.protocol.message.ControllerCall.Created;
 import dev.baton.protocol.message.ControllerCall.DeleteTopic;
 import dev.baton.protocol.metadata.Broker;
 import dev.baton.protocol.metadata.Id;
+import dev.baton.protocol.metadata.Metadata;
 import dev.baton.protocol.metadata.Topic;
 import dev.baton.protocol.runtime.Deadline;
 import dev.baton.protocol.runtime.Gather;
@@ -24,7 +25,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Creates, describes and deletes topics. Called on the node's thread, which also runs the callbacks. */
+/** Creates, describes, changes and deletes topics. Called on the node's thread, which also runs the callbacks. */
 public final class TopicAdmin {
     private static final long PROMPTLY_MILLIS = 1_000;
     private static final long READY_POLL_MILLIS = 25;
@@ -32,6 +33,9 @@ public final class TopicAdmin {
     /** What a client asked for. What is null is left to the defaults. */
     public record Spec(
             @Nullable Integer partitions, @Nullable Integer replicationFactor, Map<String, Long> config) {}
+
+    /** A change to a topic: what to set, where null stays as it is, and the config keys that go back to their defaults. */
+    public record Patch(Spec set, List<String> reset) {}
 
     /** A topic that exists now, and whether this request made it. */
     public record Creation(boolean isNew, TopicDescription topic) {}
@@ -62,8 +66,42 @@ public final class TopicAdmin {
                                                 created.version(),
                                                 deadline,
                                                 seen -> seen.match(
-                                                        metadata -> awaitLeaders(created, deadline, then), refuse)),
+                                                        metadata -> awaitLeaders(
+                                                                created.topic(),
+                                                                deadline,
+                                                                open -> then.accept(open.map(topic ->
+                                                                        new Creation(created.isNew(), topic)))),
+                                                        refuse)),
                                 refuse));
+    }
+
+    /** Answers once added partitions take writes. The moves that another factor needs go on after that. */
+    public void alter(String name, Patch patch, long timeoutMillis, Consumer<Result<AlteredTopic>> then) {
+        Deadline deadline = cluster.deadlineAfter(timeoutMillis);
+        Consumer<Problem> refuse = problem -> then.accept(problem.result());
+        Spec set = patch.set();
+        cluster.confirmedTopic(
+                name,
+                deadline,
+                found -> found.match(
+                        before -> {
+                            var call = new AlterTopic(
+                                    before.id(),
+                                    set.partitions(),
+                                    set.replicationFactor(),
+                                    set.config(),
+                                    patch.reset());
+                            Consumer<Result<Metadata>> describe =
+                                    seen -> seen.match(metadata -> describeChange(before, deadline, then), refuse);
+                            cluster.controller()
+                                    .call(
+                                            call,
+                                            deadline,
+                                            result -> result.match(
+                                                    done -> cluster.watcher().await(done.version(), deadline, describe),
+                                                    refuse));
+                        },
+                        refuse));
     }
 
     public void describe(String name, long timeoutMillis, Consumer<Result<TopicDescription>> then) {
@@ -125,6 +163,15 @@ public final class TopicAdmin {
                 answers -> then.accept(TopicDescription.of(topic, inTheirEpochs(topic, answers))));
     }
 
+    private void describeChange(Topic before, Deadline deadline, Consumer<Result<AlteredTopic>> then) {
+        Topic after = cluster.metadata().topics().getOrDefault(before.id(), before);
+        boolean added = after.partitions().size() > before.partitions().size();
+        awaitLeaders(
+                before.id(),
+                added ? deadline : cluster.deadlineAfter(0),
+                open -> then.accept(open.map(now -> AlteredTopic.of(before, after, now))));
+    }
+
     /** Drops what a former leader says, whose end would be behind. */
     private static Map<Integer, LogStatus> inTheirEpochs(Topic topic, List<Result<Logs>> answers) {
         return answers.stream()
@@ -135,8 +182,8 @@ public final class TopicAdmin {
                 .collect(Collectors.toMap(LogStatus::index, log -> log, (first, again) -> first));
     }
 
-    private void awaitLeaders(Created created, Deadline deadline, Consumer<Result<Creation>> then) {
-        Topic topic = cluster.metadata().topics().get(created.topic());
+    private void awaitLeaders(Id id, Deadline deadline, Consumer<Result<TopicDescription>> then) {
+        Topic topic = cluster.metadata().topics().get(id);
         if (topic == null) {
             then.accept(Refusals.deleted().result());
             return;
@@ -145,9 +192,9 @@ public final class TopicAdmin {
             boolean open =
                     description.partitions().stream().allMatch(row -> row.leader() == null || row.sizeBytes() != null);
             if (open || deadline.passed()) {
-                then.accept(Result.ok(new Creation(created.isNew(), description)));
+                then.accept(Result.ok(description));
             } else {
-                cluster.scheduler().after(READY_POLL_MILLIS, () -> awaitLeaders(created, deadline, then));
+                cluster.scheduler().after(READY_POLL_MILLIS, () -> awaitLeaders(id, deadline, then));
             }
         });
     }

@@ -10,12 +10,13 @@ import dev.baton.support.http.Reply;
 import java.util.List;
 import org.springframework.web.bind.annotation.DeleteMapping;
 import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PatchMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.PutMapping;
 import org.springframework.web.bind.annotation.RestController;
 
-/** The routes that create, describe, verify and delete topics. */
+/** The routes that create, describe, change, verify and delete topics. */
 @RestController
 class TopicRoutes {
     private static final String TOPIC = "/v1/topics/{topic}";
@@ -42,6 +43,18 @@ class TopicRoutes {
             exchange.<TopicAdmin.Creation>ask(
                     then -> topics.create(topic, spec, exchange.timeoutMillis(), then),
                     creation -> Reply.json(creation.isNew() ? 201 : 200, creation.topic()));
+        });
+    }
+
+    @Needs(Rule.ADMIN_TOPIC)
+    @PatchMapping(TOPIC)
+    void alter(@PathVariable String topic, Exchange exchange) {
+        Topic.checkName(topic);
+        exchange.readBody(MAX_BODY_BYTES, body -> {
+            TopicAdmin.Patch patch = TopicSpecParser.parsePatch(body);
+            exchange.<AlteredTopic>ask(
+                    then -> topics.alter(topic, patch, exchange.timeoutMillis(), then),
+                    altered -> Reply.json(200, altered));
         });
     }
 

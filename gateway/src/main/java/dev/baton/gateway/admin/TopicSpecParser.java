@@ -6,13 +6,14 @@ import dev.baton.protocol.json.UserText;
 import dev.baton.protocol.metadata.Topic;
 import dev.baton.protocol.metadata.TopicSetting;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the body that creates a topic. The controller checks the config's ranges, since they depend on the factor. */
+/** Reads the body that creates or changes a topic. The controller checks the config's ranges, since they depend on the factor. */
 final class TopicSpecParser {
     private static final String EXAMPLE = "{\"partitions\": 2, \"replication_factor\": 2}";
     private static final List<String> FIELDS = List.of("partitions", "replication_factor", "config");
@@ -21,6 +22,7 @@ final class TopicSpecParser {
 
     private final JsonInput input;
     private final Map<String, Long> config = new TreeMap<>();
+    private final List<String> reset = new ArrayList<>();
     private @Nullable Integer partitions;
     private @Nullable Integer replicationFactor;
 
@@ -29,17 +31,31 @@ final class TopicSpecParser {
     }
 
     static TopicAdmin.Spec parse(ByteBuffer body) {
-        return JsonInput.read(body, input -> new TopicSpecParser(input).readAll());
+        TopicAdmin.Patch read = JsonInput.read(body, input -> new TopicSpecParser(input).readAll());
+        if (!read.reset().isEmpty()) {
+            throw UserText.invalid("'" + read.reset().get(0)
+                    + "' must be a whole number, not 'null'. Leave it out to get the default.");
+        }
+        return read.set();
     }
 
-    private TopicAdmin.Spec readAll() {
+    static TopicAdmin.Patch parsePatch(ByteBuffer body) {
+        TopicAdmin.Patch patch = JsonInput.read(body, input -> new TopicSpecParser(input).readAll());
+        if (patch.reset().isEmpty() && patch.set().equals(new TopicAdmin.Spec(null, null, Map.of()))) {
+            throw UserText.invalid(
+                    "Name what to change: 'config', 'replication_factor' or 'partitions', as in " + EXAMPLE + ".");
+        }
+        return patch;
+    }
+
+    private TopicAdmin.Patch readAll() {
         if (input.atObject()) {
             input.forEachField(this::readField);
         }
         if (!input.atEnd()) {
             throw UserText.invalid("The body must be empty, or one object such as " + EXAMPLE + ".");
         }
-        return new TopicAdmin.Spec(partitions, replicationFactor, config);
+        return new TopicAdmin.Patch(new TopicAdmin.Spec(partitions, replicationFactor, config), reset);
     }
 
     private void readField(String name) {
@@ -75,6 +91,11 @@ final class TopicSpecParser {
         if (!SETTINGS.contains(key)) {
             throw UserText.unknown("setting", key, SETTINGS);
         }
-        config.put(key, UserText.wholeNumber(key, input.take().text(), Long.MIN_VALUE, Long.MAX_VALUE));
+        JsonSlice value = input.take();
+        if (value.isNull()) {
+            reset.add(key);
+        } else {
+            config.put(key, UserText.wholeNumber(key, value.text(), Long.MIN_VALUE, Long.MAX_VALUE));
+        }
     }
 }

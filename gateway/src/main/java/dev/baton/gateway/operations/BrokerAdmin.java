@@ -2,6 +2,16 @@ package dev.baton.gateway.operations;
 
 import static dev.baton.gateway.operations.Decisions.next;
 
+import dev.baton.protocol.error.Result;
+import dev.baton.protocol.message.ControllerCall.Drain;
+import dev.baton.protocol.message.ControllerCall.RemoveBroker;
+import dev.baton.protocol.message.ControllerCall.Undrain;
+import dev.baton.protocol.metadata.Broker;
+import dev.baton.protocol.runtime.Deadline;
+import dev.baton.support.cluster.ClusterView;
+import java.util.List;
+import java.util.function.Consumer;
+
 /** Weighs, drains and removes brokers. */
 public final class BrokerAdmin {
     /** A broker that the cluster has forgotten. */
@@ -17,10 +27,11 @@ public final class BrokerAdmin {
 
     public void impact(int brokerId, long timeoutMillis, Consumer<Result<Impact>> then) {
         Deadline deadline = cluster.deadlineAfter(timeoutMillis);
-        cluster.watcher().refresh(fresh -> cluster.watcher().await(1, deadline, next(then, metadata -> {
-            Broker.existing(metadata, brokerId);
-            then.accept(Result.ok(Impact.of(metadata, brokerId, fresh instanceof Result.Ok)));
-        })));
+        cluster.watcher()
+                .refresh(fresh -> cluster.watcher().await(1, deadline, next(then, metadata -> {
+                    Broker.existing(metadata, brokerId);
+                    then.accept(Result.ok(Impact.of(metadata, brokerId, fresh instanceof Result.Ok)));
+                })));
     }
 
     public void drain(int brokerId, boolean dryRun, long timeoutMillis, Consumer<Result<MovePlan>> then) {
@@ -29,14 +40,19 @@ public final class BrokerAdmin {
 
     /** Gives the moves that it cancelled. */
     public void undrain(int brokerId, long timeoutMillis, Consumer<Result<MovePlan>> then) {
-        decisions.plan(new Undrain(brokerId), false, cluster.deadlineAfter(timeoutMillis), plan -> then.accept(plan.map(MovePlan::withoutWarnings)));
+        decisions.plan(
+                new Undrain(brokerId),
+                false,
+                cluster.deadlineAfter(timeoutMillis),
+                plan -> then.accept(plan.map(MovePlan::withoutWarnings)));
     }
 
     public void remove(int brokerId, long timeoutMillis, Consumer<Result<Removal>> then) {
         Deadline deadline = cluster.deadlineAfter(timeoutMillis);
         cluster.latest(deadline, next(then, metadata -> {
             List<String> warnings = Broker.existing(metadata, brokerId).live()
-                    ? List.of("Its process still runs, and serves nothing. Stop it; if it starts again, it joins as an empty broker.")
+                    ? List.of(
+                            "Its process still runs, and serves nothing. Stop it; if it starts again, it joins as an empty broker.")
                     : List.of();
             decisions.commit(new RemoveBroker(brokerId), deadline, () -> new Removal(brokerId, true, warnings), then);
         }));

@@ -1,5 +1,16 @@
 package dev.baton.gateway.operations;
 
+import dev.baton.support.access.Needs;
+import dev.baton.support.access.Rule;
+import dev.baton.support.http.Exchange;
+import dev.baton.support.http.Reply;
+import dev.baton.support.http.Takes;
+import org.springframework.web.bind.annotation.DeleteMapping;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RestController;
+
 /** The routes that weigh, drain and remove a broker. */
 @RestController
 class BrokerRoutes {
@@ -15,7 +26,8 @@ class BrokerRoutes {
     @GetMapping(BROKER + "/impact")
     void impact(@PathVariable String id, Exchange exchange) {
         int broker = OperationBodies.number("id", id);
-        exchange.<Impact>ask(then -> brokers.impact(broker, exchange.timeoutMillis(), then), impact -> Reply.json(200, impact));
+        exchange.<Impact>ask(
+                then -> brokers.impact(broker, exchange.timeoutMillis(), then), impact -> Reply.json(200, impact));
     }
 
     @Needs(Rule.ADMIN_CLUSTER)
@@ -24,7 +36,8 @@ class BrokerRoutes {
         int broker = OperationBodies.number("id", id);
         exchange.readBody(OperationBodies.MAX_BYTES, body -> {
             boolean dryRun = OperationBodies.dryRun(exchange, body);
-            exchange.<MovePlan>ask(then -> brokers.drain(broker, dryRun, exchange.timeoutMillis(), then), MoveRoutes::ok);
+            exchange.<MovePlan>ask(
+                    then -> brokers.drain(broker, dryRun, exchange.timeoutMillis(), then), MoveRoutes::ok);
         });
     }
 
@@ -39,6 +52,7 @@ class BrokerRoutes {
     @DeleteMapping(BROKER)
     void remove(@PathVariable String id, Exchange exchange) {
         int broker = OperationBodies.number("id", id);
-        exchange.<BrokerAdmin.Removal>ask(then -> brokers.remove(broker, exchange.timeoutMillis(), then), MoveRoutes::ok);
+        exchange.<BrokerAdmin.Removal>ask(
+                then -> brokers.remove(broker, exchange.timeoutMillis(), then), MoveRoutes::ok);
     }
 }

@@ -1,5 +1,15 @@
 package dev.baton.gateway.operations;
 
+import dev.baton.protocol.error.ProblemException;
+import dev.baton.protocol.error.Result;
+import dev.baton.protocol.message.ControllerCall;
+import dev.baton.protocol.message.ControllerCall.Committed;
+import dev.baton.protocol.message.ControllerCall.Planned;
+import dev.baton.protocol.runtime.Deadline;
+import dev.baton.support.cluster.ClusterView;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
 /** Has the controller decide, and answers once this gateway's own metadata shows the decision. */
 final class Decisions {
     private final ClusterView cluster;
@@ -24,7 +34,17 @@ final class Decisions {
     }
 
     void plan(ControllerCall<Planned> call, boolean dryRun, Deadline deadline, Consumer<Result<MovePlan>> then) {
-        cluster.controller().call(call, deadline, next(then, planned -> answer(planned.version(), deadline, () -> MovePlan.of(planned, dryRun, cluster.metadata()), then)));
+        cluster.controller()
+                .call(
+                        call,
+                        deadline,
+                        next(
+                                then,
+                                planned -> answer(
+                                        planned.version(),
+                                        deadline,
+                                        () -> MovePlan.of(planned, dryRun, cluster.metadata()),
+                                        then)));
     }
 
     /** The decision stands even if its version is late to arrive here. */

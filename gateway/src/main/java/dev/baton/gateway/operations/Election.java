@@ -1,12 +1,22 @@
 package dev.baton.gateway.operations;
 
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /**
  * An election that was held, or would be.
  *
  * @param forced whether the leader may lack acknowledged records
  * @param loss null unless it is forced
  */
-public record Election(String topic, int partition, int leader, boolean dryRun, boolean forced, @Nullable Loss loss, List<String> warnings) {
+public record Election(
+        String topic,
+        int partition,
+        int leader,
+        boolean dryRun,
+        boolean forced,
+        @Nullable Loss loss,
+        List<String> warnings) {
     /**
      * What a forced election takes back, as far as the replicas that answer can tell.
      *
@@ -16,9 +26,15 @@ public record Election(String topic, int partition, int leader, boolean dryRun, 
      */
     public record Loss(long endOffset, long knownEndOffset, List<Integer> silentBrokers) {
         String explain(String label, int leader) {
-            String known = knownEndOffset > endOffset ? " Another replica reaches offset " + knownEndOffset + ", so " + (knownEndOffset - endOffset) + " records are known to be at stake." : "";
-            String unknown = silentBrokers.isEmpty() ? "" : " Brokers " + silentBrokers + " do not answer, and may hold more.";
-            return "The log of " + label + " on broker " + leader + " ends at offset " + endOffset + ". Acknowledged records from there on are lost to readers, and their offsets are given to other records." + known + unknown;
+            String known = knownEndOffset > endOffset
+                    ? " Another replica reaches offset " + knownEndOffset + ", so " + (knownEndOffset - endOffset)
+                            + " records are known to be at stake."
+                    : "";
+            String unknown =
+                    silentBrokers.isEmpty() ? "" : " Brokers " + silentBrokers + " do not answer, and may hold more.";
+            return "The log of " + label + " on broker " + leader + " ends at offset " + endOffset
+                    + ". Acknowledged records from there on are lost to readers, and their offsets are given to other records."
+                    + known + unknown;
         }
     }
 }

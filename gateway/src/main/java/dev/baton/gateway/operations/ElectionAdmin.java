@@ -2,9 +2,28 @@ package dev.baton.gateway.operations;
 
 import static dev.baton.gateway.operations.Decisions.next;
 
+import dev.baton.protocol.error.ErrorCode;
+import dev.baton.protocol.error.ProblemException;
+import dev.baton.protocol.error.Result;
+import dev.baton.protocol.message.BrokerCall.ReplicaLog;
+import dev.baton.protocol.message.ControllerCall.AcceptedLoss;
+import dev.baton.protocol.message.ControllerCall.Elect;
+import dev.baton.protocol.metadata.Broker;
+import dev.baton.protocol.metadata.Candidacy;
+import dev.baton.protocol.metadata.LogEnd;
+import dev.baton.protocol.metadata.Metadata;
+import dev.baton.protocol.metadata.Partition;
+import dev.baton.protocol.metadata.PartitionId;
+import dev.baton.protocol.metadata.Topic;
+import dev.baton.protocol.runtime.Deadline;
+import dev.baton.support.cluster.ClusterView;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
 /** Holds the elections that operators ask for, and tells them first what a forced one may lose. */
 public final class ElectionAdmin {
-    private static final ReplicaInquiry.Answers NOT_ASKED = new ReplicaInquiry.Answers(Map.of());
 
     /** What an operator asked for. */
     public record Request(String topic, int partition, int leader, boolean acceptDataLoss, boolean dryRun) {}
@@ -27,16 +46,30 @@ public final class ElectionAdmin {
             Partition partition = topic.partitions().get(id.index());
             Broker broker = Candidacy.check(metadata, topic, id.index(), request.leader());
             if (Candidacy.isClean(partition, broker.id())) {
-                var election = new Election(topic.name(), id.index(), broker.id(), request.dryRun(), false, null, lastsFor(partition, broker.id()));
+                var election = new Election(
+                        topic.name(),
+                        id.index(),
+                        broker.id(),
+                        request.dryRun(),
+                        false,
+                        null,
+                        lastsFor(partition, broker.id()));
                 hold(new Elect(id, broker.id(), null), election, deadline, then);
             } else {
-                Consumer<Result<ReplicaInquiry.Answers>> force = next(then, logs -> force(request, topic, broker, logs, deadline, then));
+                Consumer<Result<ReplicaInquiry.Answers>> force =
+                        next(then, logs -> force(request, topic, broker, logs, deadline, then));
                 inquiry.ask(metadata, List.of(id), logs -> force.accept(Result.ok(logs)));
             }
         }));
     }
 
-    private void force(Request request, Topic topic, Broker broker, ReplicaInquiry.Answers logs, Deadline deadline, Consumer<Result<Election>> then) {
+    private void force(
+            Request request,
+            Topic topic,
+            Broker broker,
+            ReplicaInquiry.Answers logs,
+            Deadline deadline,
+            Consumer<Result<Election>> then) {
         PartitionId id = topic.partitionId(request.partition());
         Partition partition = topic.partitions().get(id.index());
         ReplicaLog own = partition.replicas().contains(broker.id())
@@ -46,7 +79,8 @@ public final class ElectionAdmin {
         String explanation = loss.explain(topic.label(id.index()), broker.id());
         if (!request.acceptDataLoss() && !request.dryRun()) {
             throw ErrorCode.UNSAFE_OPERATION
-                    .because("Broker " + broker.id() + " may lack acknowledged records. " + explanation + safeWay(partition) + " To go ahead all the same, add \"accept_data_loss\": true.")
+                    .because("Broker " + broker.id() + " may lack acknowledged records. " + explanation
+                            + safeWay(partition) + " To go ahead all the same, add \"accept_data_loss\": true.")
                     .with("end_offset", loss.endOffset())
                     .with("known_end_offset", loss.knownEndOffset())
                     .exception();
@@ -54,12 +88,18 @@ public final class ElectionAdmin {
         List<String> warnings = new ArrayList<>(List.of(
                 explanation,
                 "Each replica keeps the records that it cuts off in its data folder, under cut-off/.",
-                "A reader or a group that is past offset " + loss.endOffset() + " would miss the records that take those offsets. Move it back to that offset."));
+                "A reader or a group that is past offset " + loss.endOffset()
+                        + " would miss the records that take those offsets. Move it back to that offset."));
         if (topic.minIsr() > 1) {
-            warnings.add("Writes resume once " + topic.minIsr() + " replicas are in sync, or min.insync.replicas is lowered.");
+            warnings.add("Writes resume once " + topic.minIsr()
+                    + " replicas are in sync, or min.insync.replicas is lowered.");
         }
         var accepted = new AcceptedLoss(broker.incarnation(), partition.leaderEpoch(), own.end(), own.highWatermark());
-        hold(new Elect(id, broker.id(), accepted), new Election(topic.name(), id.index(), broker.id(), request.dryRun(), true, loss, warnings), deadline, then);
+        hold(
+                new Elect(id, broker.id(), accepted),
+                new Election(topic.name(), id.index(), broker.id(), request.dryRun(), true, loss, warnings),
+                deadline,
+                then);
     }
 
     private void hold(Elect call, Election election, Deadline deadline, Consumer<Result<Election>> then) {
@@ -72,11 +112,15 @@ public final class ElectionAdmin {
 
     private static Election.Loss lossOf(ReplicaLog own, Partition partition, ReplicaInquiry.Answers logs) {
         long furthest = Stream.concat(
-                        partition.replicas().stream().flatMap(other -> logs.of(other, own.partition()).stream()).map(ReplicaLog::end),
+                        partition.replicas().stream()
+                                .flatMap(other -> logs.of(other, own.partition()).stream())
+                                .map(ReplicaLog::end),
                         partition.doubts().values().stream())
                 .mapToLong(LogEnd::offset)
                 .reduce(own.end().offset(), Math::max);
-        List<Integer> silent = partition.replicas().stream().filter(other -> logs.of(other, own.partition()).isEmpty()).toList();
+        List<Integer> silent = partition.replicas().stream()
+                .filter(other -> logs.of(other, own.partition()).isEmpty())
+                .toList();
         return new Election.Loss(own.end().offset(), furthest, silent);
     }
 
@@ -84,17 +128,24 @@ public final class ElectionAdmin {
         if (partition.leader() != null) {
             return " Nothing is lost if you wait until it is in sync.";
         }
-        return partition.eligible().isEmpty() ? "" : " Nothing is lost if you start one of brokers " + partition.eligible() + ".";
+        return partition.eligible().isEmpty()
+                ? ""
+                : " Nothing is lost if you start one of brokers " + partition.eligible() + ".";
     }
 
     private static List<String> lastsFor(Partition partition, int leader) {
         int preferred = partition.target().get(0);
         return preferred == leader
                 ? List.of()
-                : List.of("Broker " + preferred + " is the preferred leader, and takes over again once it has been in sync for a while. To make the change last, put broker " + leader + " first in the partition's replicas.");
+                : List.of("Broker " + preferred
+                        + " is the preferred leader, and takes over again once it has been in sync for a while. To make the change last, put broker "
+                        + leader + " first in the partition's replicas.");
     }
 
     private static ProblemException silent(Broker broker) {
-        return ErrorCode.PARTITION_OFFLINE.because("Broker " + broker.id() + " did not say where its log ends, so nothing was changed. Try again.").exception();
+        return ErrorCode.PARTITION_OFFLINE
+                .because(
+                        "Broker " + broker.id() + " did not say where its log ends, so nothing was changed. Try again.")
+                .exception();
     }
 }

@@ -2,6 +2,19 @@ package dev.baton.gateway.operations;
 
 import static dev.baton.gateway.operations.Decisions.next;
 
+import dev.baton.protocol.error.Result;
+import dev.baton.protocol.message.ControllerCall.CancelMoves;
+import dev.baton.protocol.message.ControllerCall.LimitMoves;
+import dev.baton.protocol.message.ControllerCall.MoveReplicas;
+import dev.baton.protocol.message.ControllerCall.Rebalance;
+import dev.baton.protocol.metadata.MoveLimits;
+import dev.baton.protocol.metadata.PartitionId;
+import dev.baton.protocol.runtime.Deadline;
+import dev.baton.support.cluster.ClusterView;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
 /** Starts, shows, limits and cancels moves. */
 public final class MoveAdmin {
     private final ClusterView cluster;
@@ -14,9 +27,16 @@ public final class MoveAdmin {
         this.inquiry = inquiry;
     }
 
-    public void move(String name, int index, List<Integer> replicas, long timeoutMillis, Consumer<Result<MovePlan>> then) {
+    public void move(
+            String name, int index, List<Integer> replicas, long timeoutMillis, Consumer<Result<MovePlan>> then) {
         Deadline deadline = cluster.deadlineAfter(timeoutMillis);
-        cluster.confirmedTopic(name, deadline, next(then, topic -> decisions.plan(new MoveReplicas(topic.partitionId(index), replicas), false, deadline, then)));
+        cluster.confirmedTopic(
+                name,
+                deadline,
+                next(
+                        then,
+                        topic -> decisions.plan(
+                                new MoveReplicas(topic.partitionId(index), replicas), false, deadline, then)));
     }
 
     public void rebalance(boolean dryRun, long timeoutMillis, Consumer<Result<MovePlan>> then) {
@@ -32,17 +52,32 @@ public final class MoveAdmin {
     }
 
     /** Null stands for every topic, or for every partition of the topic. Gives the moves that it cancelled. */
-    public void cancel(@Nullable String name, @Nullable Integer index, long timeoutMillis, Consumer<Result<MovePlan>> then) {
+    public void cancel(
+            @Nullable String name, @Nullable Integer index, long timeoutMillis, Consumer<Result<MovePlan>> then) {
         Deadline deadline = cluster.deadlineAfter(timeoutMillis);
-        Consumer<CancelMoves> send = call -> decisions.plan(call, false, deadline, plan -> then.accept(plan.map(MovePlan::withoutWarnings)));
+        Consumer<CancelMoves> send =
+                call -> decisions.plan(call, false, deadline, plan -> then.accept(plan.map(MovePlan::withoutWarnings)));
         if (name == null) {
             send.accept(new CancelMoves(null, null));
         } else {
-            cluster.confirmedTopic(name, deadline, next(then, topic -> send.accept(new CancelMoves(topic.id(), index == null ? null : topic.partitionId(index).index()))));
+            cluster.confirmedTopic(
+                    name,
+                    deadline,
+                    next(
+                            then,
+                            topic -> send.accept(new CancelMoves(
+                                    topic.id(),
+                                    index == null
+                                            ? null
+                                            : topic.partitionId(index).index()))));
         }
     }
 
     public void limit(LimitMoves limits, long timeoutMillis, Consumer<Result<MoveLimits>> then) {
-        decisions.commit(limits, cluster.deadlineAfter(timeoutMillis), () -> cluster.metadata().moveLimits(), then);
+        decisions.commit(
+                limits,
+                cluster.deadlineAfter(timeoutMillis),
+                () -> cluster.metadata().moveLimits(),
+                then);
     }
 }

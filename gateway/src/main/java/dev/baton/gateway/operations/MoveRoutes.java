@@ -1,5 +1,22 @@
 package dev.baton.gateway.operations;
 
+import dev.baton.protocol.json.UserText;
+import dev.baton.protocol.message.ControllerCall.LimitMoves;
+import dev.baton.protocol.metadata.MoveLimits;
+import dev.baton.support.access.Needs;
+import dev.baton.support.access.Rule;
+import dev.baton.support.http.Exchange;
+import dev.baton.support.http.Reply;
+import dev.baton.support.http.Takes;
+import java.util.List;
+import org.springframework.web.bind.annotation.DeleteMapping;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PatchMapping;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.PutMapping;
+import org.springframework.web.bind.annotation.RestController;
+
 /** The routes that move replicas and choose leaders. */
 @RestController
 class MoveRoutes {
@@ -25,7 +42,8 @@ class MoveRoutes {
         int index = OperationBodies.number("partition", partition);
         exchange.readBody(OperationBodies.MAX_BYTES, body -> {
             List<Integer> replicas = OperationBodies.replicas(body);
-            exchange.<MovePlan>ask(then -> moves.move(name, index, replicas, exchange.timeoutMillis(), then), MoveRoutes::ok);
+            exchange.<MovePlan>ask(
+                    then -> moves.move(name, index, replicas, exchange.timeoutMillis(), then), MoveRoutes::ok);
         });
     }
 
@@ -35,7 +53,8 @@ class MoveRoutes {
         String name = OperationBodies.topicName(topic);
         int index = OperationBodies.number("partition", partition);
         exchange.readBody(OperationBodies.MAX_BYTES, body -> {
-            ElectionAdmin.Request request = OperationBodies.election(body, name, index, OperationBodies.dryRun(exchange));
+            ElectionAdmin.Request request =
+                    OperationBodies.election(body, name, index, OperationBodies.dryRun(exchange));
             exchange.<Election>ask(then -> elections.elect(request, exchange.timeoutMillis(), then), MoveRoutes::ok);
         });
     }
@@ -68,7 +87,9 @@ class MoveRoutes {
     @DeleteMapping(MOVES)
     void cancel(@Takes({"topic", "partition"}) Exchange exchange) {
         String topic = exchange.given("topic").map(OperationBodies::topicName).orElse(null);
-        Integer index = exchange.given("partition").map(text -> OperationBodies.number("partition", text)).orElse(null);
+        Integer index = exchange.given("partition")
+                .map(text -> OperationBodies.number("partition", text))
+                .orElse(null);
         if (topic == null && index != null) {
             throw UserText.invalid("Name the partition's topic too, as in ?topic=orders&partition=" + index + ".");
         }

@@ -1,5 +1,22 @@
 package dev.baton.gateway.operations;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.baton.protocol.json.JsonInput;
+import dev.baton.protocol.json.JsonSlice;
+import dev.baton.protocol.json.UserText;
+import dev.baton.protocol.message.ControllerCall.LimitMoves;
+import dev.baton.protocol.metadata.MoveLimits;
+import dev.baton.protocol.metadata.Topic;
+import dev.baton.support.http.Exchange;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.function.Predicate;
+
 /** Reads the bodies and parameters of the operations. */
 final class OperationBodies {
     static final int MAX_BYTES = 16 << 10;
@@ -15,7 +32,8 @@ final class OperationBodies {
             if (!input.atArray()) {
                 throw input.take().isNot("'replicas'", "a list of broker ids, such as [3, 1]");
             }
-            input.forEachElement(() -> replicas.add(number("replicas", input.take().text())));
+            input.forEachElement(
+                    () -> replicas.add(number("replicas", input.take().text())));
         });
         if (replicas.isEmpty()) {
             throw UserText.invalid("Name the brokers, the preferred leader first, as in " + example + ".");
@@ -30,34 +48,47 @@ final class OperationBodies {
         if (leader == null) {
             throw UserText.invalid("Name the broker that is to lead, as in " + example + ".");
         }
-        Predicate<String> isSet = name -> fields.containsKey(name) && flag(name, requireNonNull(fields.get(name)).text());
-        return new ElectionAdmin.Request(topic, partition, number("leader", leader.text()), isSet.test("accept_data_loss"), isSet.test("dry_run") || dryRun);
+        Predicate<String> isSet = name -> fields.containsKey(name)
+                && flag(name, requireNonNull(fields.get(name)).text());
+        return new ElectionAdmin.Request(
+                topic,
+                partition,
+                number("leader", leader.text()),
+                isSet.test("accept_data_loss"),
+                isSet.test("dry_run") || dryRun);
     }
 
     /** Null lifts the throttle, and restores the default bound. */
     static LimitMoves limits(ByteBuffer body) {
-        Map<String, JsonSlice> fields = scalars(body, "{\"bytes_per_second\": 10000000}", List.of("bytes_per_second", "max_in_flight"));
+        Map<String, JsonSlice> fields =
+                scalars(body, "{\"bytes_per_second\": 10000000}", List.of("bytes_per_second", "max_in_flight"));
         JsonSlice rate = fields.get("bytes_per_second");
         JsonSlice bound = fields.get("max_in_flight");
         Long bytesPerSecond = null;
         Integer maxInFlight = null;
         if (rate != null) {
-            bytesPerSecond = rate.isNull() ? 0 : UserText.wholeNumber("bytes_per_second", rate.text(), 1, Long.MAX_VALUE);
+            bytesPerSecond =
+                    rate.isNull() ? 0 : UserText.wholeNumber("bytes_per_second", rate.text(), 1, Long.MAX_VALUE);
         }
         if (bound != null) {
-            maxInFlight = bound.isNull() ? MoveLimits.DEFAULT.maxInFlight() : (int) UserText.wholeNumber("max_in_flight", bound.text(), 1, MAX_IN_FLIGHT);
+            maxInFlight = bound.isNull()
+                    ? MoveLimits.DEFAULT.maxInFlight()
+                    : (int) UserText.wholeNumber("max_in_flight", bound.text(), 1, MAX_IN_FLIGHT);
         }
         return new LimitMoves(bytesPerSecond, maxInFlight);
     }
 
     /** Takes {@code dry_run} from the query or the body, since one that was overlooked would start real moves. */
     static boolean dryRun(Exchange exchange, ByteBuffer body) {
-        JsonSlice field = scalars(body, "{\"dry_run\": true}", List.of("dry_run")).get("dry_run");
-        return (field != null && flag("dry_run", field.text())) | dryRun(exchange);
+        JsonSlice field =
+                scalars(body, "{\"dry_run\": true}", List.of("dry_run")).get("dry_run");
+        return dryRun(exchange) || (field != null && flag("dry_run", field.text()));
     }
 
     static boolean dryRun(Exchange exchange) {
-        return exchange.given("dry_run").map(text -> text.isEmpty() || flag("dry_run", text)).orElse(false);
+        return exchange.given("dry_run")
+                .map(text -> text.isEmpty() || flag("dry_run", text))
+                .orElse(false);
     }
 
     /** Refuses a body on a route that reads none, where it would look like a narrower request than it is. */
@@ -77,7 +108,7 @@ final class OperationBodies {
 
     /** The cluster's own topics are moved and elected for like any other. */
     static String topicName(String name) {
-        Topic.checkName(name.startsWith("__") ? name.substring(2) : name);
+        Topic.checkName(Topic.isInternal(name) ? name.substring(2) : name);
         return name;
     }
 
@@ -98,7 +129,8 @@ final class OperationBodies {
         return fields;
     }
 
-    private static void readObject(ByteBuffer body, String example, List<String> names, BiConsumer<String, JsonInput> reader) {
+    private static void readObject(
+            ByteBuffer body, String example, List<String> names, BiConsumer<String, JsonInput> reader) {
         JsonInput.read(body, input -> {
             if (input.atObject()) {
                 input.forEachField(name -> {

@@ -1,10 +1,15 @@
 package dev.baton.gateway.operations;
 
+import dev.baton.support.cluster.ClusterView;
+
 /** What operators may do through this gateway. Each part is called on the node's thread, which also runs the callbacks. */
 public record Operations(BrokerAdmin brokers, MoveAdmin moves, ElectionAdmin elections) {
     public static Operations of(ClusterView cluster) {
         var decisions = new Decisions(cluster);
         var logs = new ReplicaInquiry(cluster);
-        return new Operations(new BrokerAdmin(cluster, decisions), new MoveAdmin(cluster, decisions, logs), new ElectionAdmin(cluster, decisions, logs));
+        return new Operations(
+                new BrokerAdmin(cluster, decisions),
+                new MoveAdmin(cluster, decisions, logs),
+                new ElectionAdmin(cluster, decisions, logs));
     }
 }

@@ -1,7 +1,6 @@
 package dev.baton.protocol.metadata;
 
 import dev.baton.protocol.error.ErrorCode;
-import dev.baton.protocol.error.Problem;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,8 +36,15 @@ public record Broker(
         this(id, rack, url, version, storageId, incarnation, bootId, live, false);
     }
 
-    public static Problem unknown(int id) {
-        return ErrorCode.UNKNOWN_BROKER.because("There is no broker " + id + ". List them with: GET /v1/cluster");
+    /** Returns the broker, or throws an {@code unknown_broker} problem. */
+    public static Broker existing(Metadata metadata, int id) {
+        Broker broker = metadata.brokers().get(id);
+        if (broker == null) {
+            throw ErrorCode.UNKNOWN_BROKER
+                    .because("There is no broker " + id + ". List them with: GET /v1/cluster")
+                    .exception();
+        }
+        return broker;
     }
 
     public Broker withDraining(boolean nowDraining) {

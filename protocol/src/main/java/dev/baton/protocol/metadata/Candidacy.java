@@ -1,5 +1,8 @@
 package dev.baton.protocol.metadata;
 
+import dev.baton.protocol.error.ErrorCode;
+import dev.baton.protocol.error.ProblemException;
+
 /** Whom an operator may elect. The gateway asks before it works out a loss, and the controller before it decides. */
 public final class Candidacy {
 
@@ -8,13 +11,11 @@ public final class Candidacy {
     /** Returns the broker, or throws a problem unless it could lead the partition, with or without a loss. */
     public static Broker check(Metadata metadata, Topic topic, int index, int brokerId) {
         Partition partition = topic.partitions().get(index);
-        Broker broker = metadata.brokers().get(brokerId);
-        if (broker == null) {
-            throw Broker.unknown(brokerId).exception();
-        }
+        Broker broker = Broker.existing(metadata, brokerId);
         if (!partition.involves(brokerId)) {
             throw ErrorCode.INVALID_REQUEST
-                    .because("Broker " + brokerId + " has no replica of " + topic.label(index) + ". Choose one of " + partition.replicas() + ", or first move the partition there.")
+                    .because("Broker " + brokerId + " has no replica of " + topic.label(index) + ". Choose one of "
+                            + partition.replicas() + ", or first move the partition there.")
                     .exception();
         }
         if (!broker.live()) {
@@ -31,10 +32,14 @@ public final class Candidacy {
 
     /** Whether the replica is known to hold every acknowledged record. */
     public static boolean isClean(Partition partition, int brokerId) {
-        return partition.isr().contains(brokerId) || (partition.eligible().contains(brokerId) && !partition.doubts().containsKey(brokerId));
+        return partition.isr().contains(brokerId)
+                || (partition.eligible().contains(brokerId)
+                        && !partition.doubts().containsKey(brokerId));
     }
 
     private static ProblemException unfit(int brokerId, String label, String reason) {
-        return ErrorCode.UNSAFE_OPERATION.because("Broker " + brokerId + " cannot lead " + label + ": " + reason).exception();
+        return ErrorCode.UNSAFE_OPERATION
+                .because("Broker " + brokerId + " cannot lead " + label + ": " + reason)
+                .exception();
     }
 }

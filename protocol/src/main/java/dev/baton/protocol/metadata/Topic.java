@@ -53,6 +53,17 @@ public record Topic(
                 "There is no topic '" + name + "'. Create it with: PUT /v1/topics/" + name);
     }
 
+    /** Returns the topic that a request began with, or throws an {@code unknown_topic} problem. */
+    public static Topic existing(Metadata metadata, Id id) {
+        Topic topic = metadata.topics().get(id);
+        if (topic == null) {
+            throw ErrorCode.UNKNOWN_TOPIC
+                    .because("The topic was deleted while this request was under way.")
+                    .exception();
+        }
+        return topic;
+    }
+
     public long setting(TopicSetting setting) {
         Long value = config.get(setting.key());
         return value != null ? value : setting.defaultFor(replicationFactor);
@@ -71,6 +82,10 @@ public record Topic(
 
     /** Whether the cluster keeps it for itself. */
     public boolean isInternal() {
+        return isInternal(name);
+    }
+
+    public static boolean isInternal(String name) {
         return name.startsWith("__");
     }
 

@@ -12,6 +12,7 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
@@ -54,6 +55,11 @@ public final class Exchange {
     /** A parameter that the route {@link Takes}, or the empty string. */
     public String parameter(String name) {
         return parameters.text(name, "");
+    }
+
+    /** Like {@link #parameter}, for a route to which an empty value and a missing one differ. */
+    public Optional<String> given(String name) {
+        return parameters.bytes(name).isEmpty() ? Optional.empty() : Optional.of(parameter(name));
     }
 
     public Caller caller() {

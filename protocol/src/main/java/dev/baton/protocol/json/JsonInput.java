@@ -9,27 +9,21 @@ import java.util.HashSet;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.regex.Pattern;
-import tools.jackson.core.JacksonException;
-import tools.jackson.core.JsonParser;
-import tools.jackson.core.JsonToken;
-import tools.jackson.core.TokenStreamLocation;
 
 /** A cursor over a request's JSON. Each step consumes one whole value, and nothing builds a tree. */
 public final class JsonInput {
     private static final ByteBuffer BYTE_ORDER_MARK = ByteBuffer.wrap("\uFEFF".getBytes(UTF_8));
     private static final short GZIP_MAGIC = 0x1f8b;
-    /** The tail of a parser's message, where it speaks of its own settings. */
-    private static final Pattern PARSER_ADVICE = Pattern.compile(
-            "(?s)( \\((start marker|for \\w+ starting|not recognized|consider enabling)|[:;.] [Ee]nable `).*");
 
     private final ByteBuffer body;
-    private final JsonScanner scanner = new JsonScanner();
-    private final JsonParser parser;
+    private final JsonSyntax syntax;
+    /** In the body's array, and never on a space. */
+    private int at;
 
     private JsonInput(ByteBuffer body) {
         this.body = body;
-        this.parser = scanner.parser(body);
+        this.syntax = new JsonSyntax(body.array(), body.arrayOffset() + body.limit());
+        this.at = syntax.afterSpace(body.arrayOffset());
     }
 
     /**
@@ -39,83 +33,79 @@ public final class JsonInput {
      */
     public static <T> T read(ByteBuffer body, Function<JsonInput, T> reader) {
         var input = new JsonInput(withoutByteOrderMark(body));
-        try (JsonParser parser = input.parser) {
-            input.checkUtf8();
-            parser.nextToken();
-            return reader.apply(input);
-        } catch (JacksonException malformed) {
-            TokenStreamLocation location = malformed.getLocation();
-            String reason =
-                    PARSER_ADVICE.matcher(malformed.getOriginalMessage()).replaceFirst("");
-            throw input.locate(
-                            ErrorCode.INVALID_REQUEST.because(reason + "."),
-                            "Cannot read the JSON",
-                            location == null ? 0 : (int) location.getByteOffset())
-                    .exception();
-        }
+        input.checkUtf8();
+        return reader.apply(input);
     }
 
     public boolean atEnd() {
-        return parser.currentToken() == null;
+        return offset() == body.limit();
     }
 
     public boolean atObject() {
-        return parser.currentToken() == JsonToken.START_OBJECT;
+        return syntax.at(at) == '{';
     }
 
     public boolean atArray() {
-        return parser.currentToken() == JsonToken.START_ARRAY;
+        return syntax.at(at) == '[';
     }
 
     public boolean atNull() {
-        return parser.currentToken() == JsonToken.VALUE_NULL;
+        return syntax.at(at) == 'n';
     }
 
     /** Consumes the object at the cursor, and refuses a repeated name. The reader consumes each field's value. */
     public void forEachField(Consumer<String> reader) {
         Set<String> seen = new HashSet<>();
-        parser.nextToken();
-        while (parser.currentToken() != JsonToken.END_OBJECT) {
-            String name = parser.currentName();
+        forEachItem('}', () -> {
+            String name = sliceUpTo(syntax.afterString(at)).decode();
+            at = checked(syntax.afterMark(at, ':'));
             if (!seen.add(name)) {
                 throw UserText.invalid("The field " + UserText.quote(name) + " appears twice. Send it once.");
             }
-            parser.nextToken();
             reader.accept(name);
-        }
-        parser.nextToken();
+        });
     }
 
     /** Consumes the array at the cursor. The reader consumes one element each time. */
     public void forEachElement(Runnable reader) {
-        parser.nextToken();
-        while (parser.currentToken() != JsonToken.END_ARRAY) {
-            reader.run();
-        }
-        parser.nextToken();
+        forEachItem(']', reader);
     }
 
     /** Consumes the value at the cursor, and returns it as the bytes that were sent. */
     public JsonSlice take() {
-        JsonToken first = parser.currentToken();
-        int start = offset();
-        JsonScanner.skipValue(parser);
-        // Asking the parser where a string ends would make it decode the string. So step back from the next token.
-        parser.nextToken();
-        int end = offset();
-        while (isSeparator(body.get(end - 1))) {
-            end--;
-        }
-        return new JsonSlice(first, body.slice(start, end - start), scanner);
-    }
-
-    JsonScanner scanner() {
-        return scanner;
+        return sliceUpTo(syntax.afterValue(at));
     }
 
     /** Where in the body the cursor stands. */
     int offset() {
-        return atEnd() ? body.limit() : (int) parser.currentTokenLocation().getByteOffset();
+        return at - body.arrayOffset();
+    }
+
+    private void forEachItem(char closer, Runnable reader) {
+        at = syntax.afterSpace(at + 1);
+        for (boolean first = true; syntax.at(at) != closer; first = false) {
+            at = first ? at : checked(syntax.afterMark(at, ','));
+            reader.run();
+        }
+        at = syntax.afterSpace(at + 1);
+    }
+
+    private JsonSlice sliceUpTo(int after) {
+        var slice = new JsonSlice(body.slice(offset(), checked(after) - at));
+        at = syntax.afterSpace(after);
+        return slice;
+    }
+
+    private int checked(int after) {
+        if (after >= 0) {
+            return after;
+        }
+        JsonMistakes.Mistake mistake = JsonMistakes.at(body, ~after - body.arrayOffset());
+        throw locate(
+                        ErrorCode.INVALID_REQUEST.because(mistake.reason() + "."),
+                        "Cannot read the JSON",
+                        mistake.offset())
+                .exception();
     }
 
     /** Adds the line and column of an offset to a problem. */
@@ -156,7 +146,7 @@ public final class JsonInput {
 
     private void checkUtf8() {
         refuseForeignText(body);
-        int valid = scanner.utf8Length(body);
+        int valid = JsonScanner.utf8Length(body);
         if (valid < body.limit()) {
             Problem problem = ErrorCode.INVALID_REQUEST.because(
                     "Convert text to UTF-8, and send binary values with \"encoding\": \"base64\".");
@@ -166,9 +156,5 @@ public final class JsonInput {
 
     private static boolean isUtf16Mark(char first) {
         return first == 0xFEFF || first == 0xFFFE;
-    }
-
-    private static boolean isSeparator(byte character) {
-        return character == ',' || character == ' ' || character == '\n' || character == '\r' || character == '\t';
     }
 }

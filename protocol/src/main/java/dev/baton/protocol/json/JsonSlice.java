@@ -8,33 +8,38 @@ import java.nio.CharBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.util.Base64;
 import tools.jackson.core.JsonParser;
-import tools.jackson.core.JsonToken;
+import tools.jackson.core.ObjectReadContext;
+import tools.jackson.core.TokenStreamFactory;
+import tools.jackson.core.json.JsonFactory;
+import tools.jackson.core.util.JsonRecyclerPools;
 
 /** One well-formed JSON value, as a view of the body. Conversions take the field's name, for their refusals. */
 public final class JsonSlice {
     /** No name, number or time that we read is nearly this long, so the rest need not be decoded. */
     private static final int SCALAR_BYTES = 256;
 
-    private final JsonToken first;
-    private final ByteBuffer bytes;
-    private final JsonScanner scanner;
+    /** It decodes only strings, so it has no field names to remember. */
+    private static final JsonFactory STRINGS = JsonFactory.builder()
+            .disable(TokenStreamFactory.Feature.CHARSET_DETECTION)
+            .recyclerPool(JsonRecyclerPools.sharedBoundedPool())
+            .build();
 
-    JsonSlice(JsonToken first, ByteBuffer bytes, JsonScanner scanner) {
-        this.first = first;
+    private final ByteBuffer bytes;
+
+    JsonSlice(ByteBuffer bytes) {
         this.bytes = bytes;
-        this.scanner = scanner;
     }
 
     public boolean isNull() {
-        return first == JsonToken.VALUE_NULL;
+        return bytes.get(0) == 'n';
     }
 
     public boolean isString() {
-        return first == JsonToken.VALUE_STRING;
+        return bytes.get(0) == '"';
     }
 
     boolean isNumber() {
-        return first.isNumeric();
+        return bytes.get(0) == '-' || Character.isDigit(bytes.get(0));
     }
 
     ByteBuffer bytes() {
@@ -98,11 +103,13 @@ public final class JsonSlice {
         }
     }
 
-    private String decode() {
+    /** The whole of a string. */
+    String decode() {
         if (!hasEscapes()) {
             return new String(bytes.array(), bytes.arrayOffset() + 1, bytes.limit() - 2, UTF_8);
         }
-        try (JsonParser parser = scanner.parser(bytes)) {
+        try (JsonParser parser =
+                STRINGS.createParser(ObjectReadContext.empty(), bytes.array(), bytes.arrayOffset(), bytes.limit())) {
             parser.nextToken();
             return parser.getString();
         }

@@ -104,7 +104,7 @@ final class RecordFields {
     }
 
     private List<Header> headersFor(@Nullable ByteBuffer bytes) {
-        if (bytes == null || encoding == Encoding.JSON || input.scanner().detect(bytes) == encoding) {
+        if (bytes == null || encoding == Encoding.JSON || JsonScanner.detect(bytes) == encoding) {
             return headers;
         }
         heap.add(2 * HeaderParser.HEADER_HEAP_BYTES);

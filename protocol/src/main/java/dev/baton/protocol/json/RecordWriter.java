@@ -8,7 +8,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Gives the records of one read their JSON form, in which they can be posted again. */
 public final class RecordWriter {
-    private final JsonScanner scanner = new JsonScanner();
     private final String topic;
     private final int partition;
     private final ReadEncoding wanted;
@@ -65,10 +64,10 @@ public final class RecordWriter {
     }
 
     private Encoding jsonIfPossible(@Nullable ByteBuffer bytes) {
-        return bytes == null ? Encoding.JSON : scanner.detect(bytes);
+        return bytes == null ? Encoding.JSON : JsonScanner.detect(bytes);
     }
 
     private Encoding textIfPossible(@Nullable ByteBuffer bytes) {
-        return bytes == null || scanner.isUtf8(bytes) ? Encoding.TEXT : Encoding.BASE64;
+        return bytes == null || JsonScanner.isUtf8(bytes) ? Encoding.TEXT : Encoding.BASE64;
     }
 }

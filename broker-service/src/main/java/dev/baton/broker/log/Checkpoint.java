@@ -16,7 +16,8 @@ record Checkpoint(
         long highWatermark,
         EpochTable epochs,
         ProducerHistory.Saved producers,
-        List<SegmentSummary> segments) {
+        List<SegmentSummary> segments,
+        KeyRange keys) {
 
     /** A condition's place in this list is its number on disk. */
     private static final List<Condition> CONDITIONS = List.of(Condition.SOUND, Condition.IN_DOUBT, Condition.DAMAGED);
@@ -26,15 +27,15 @@ record Checkpoint(
         long offset = snapshot.offset();
         var producers = new ProducerHistory.Saved(offset, snapshot.producers());
         return new Checkpoint(
-                condition, false, offset, offset, snapshot.epochs(), producers, List.of(SegmentSummary.empty(offset)));
+                condition, false, offset, offset, snapshot.epochs(), producers, List.of(SegmentSummary.empty(offset)), snapshot.keys());
     }
 
     Checkpoint withRestarting(boolean value) {
-        return new Checkpoint(condition, value, startOffset, highWatermark, epochs, producers, segments);
+        return new Checkpoint(condition, value, startOffset, highWatermark, epochs, producers, segments, keys);
     }
 
     Checkpoint withCondition(Condition value) {
-        return new Checkpoint(value, restarting, startOffset, highWatermark, epochs, producers, segments);
+        return new Checkpoint(value, restarting, startOffset, highWatermark, epochs, producers, segments, keys);
     }
 
     long firstStoredOffset() {
@@ -46,11 +47,11 @@ record Checkpoint(
     }
 
     /**
-     * Stands in for a snapshot that is lost. It lacks only those batches that later ones have pushed out, so it comes
-     * right again as the rest of the log is replayed.
+     * Stands in for a snapshot that is lost. It lacks only those batches that later ones have pushed out, and counts
+     * later keys too, so it comes right again as the rest of the log is replayed.
      */
     Snapshot approximateSnapshot(long offset) {
-        return new Snapshot(offset, epochs.before(offset), StampedBatch.before(offset, producers.batches()));
+        return new Snapshot(offset, epochs.before(offset), StampedBatch.before(offset, producers.batches()), keys);
     }
 
     byte[] encode(long sequence) {
@@ -67,6 +68,7 @@ record Checkpoint(
             for (SegmentSummary segment : segments) {
                 segment.writeTo(out);
             }
+            keys.writeTo(out);
         });
     }
 
@@ -79,6 +81,6 @@ record Checkpoint(
                 in.getLong(),
                 EpochTable.read(in),
                 new ProducerHistory.Saved(in.getLong(), StampedBatch.readAll(in)),
-                Frame.readList(in, SegmentSummary::read));
+                Frame.readList(in, SegmentSummary::read), KeyRange.read(in));
     }
 }

@@ -18,12 +18,14 @@ final class CheckpointWriter {
     private final Set<Long> unsyncedIndexes = new TreeSet<>();
     private int durableEpoch;
     private long firstFileOffset;
+    private long firstKeyNumber;
     private long bytesSinceDurable;
 
     CheckpointWriter(LogFolder folder, Checkpoint stored) {
         this.folder = folder;
         this.durableEpoch = stored.epochs().last();
         this.firstFileOffset = stored.firstStoredOffset();
+        this.firstKeyNumber = stored.keys().first();
     }
 
     void appended(int bytes) {
@@ -37,7 +39,7 @@ final class CheckpointWriter {
 
     boolean needsDurable(LogState state) {
         return lacksEpoch(state)
-                || state.firstStoredOffset() > firstFileOffset
+                || hasExpiredFiles(state)
                 || bytesSinceDurable >= DURABLE_EVERY_BYTES;
     }
 
@@ -55,14 +57,19 @@ final class CheckpointWriter {
             boolean active = segment.baseOffset() == state.active().baseOffset();
             notes.add(() -> segment.index().wrote(entries, active));
         }
-        boolean expired = durable && state.firstStoredOffset() > firstFileOffset;
+        boolean expired = durable && hasExpiredFiles(state);
         if (durable) {
             unsyncedIndexes.clear();
             durableEpoch = state.epochs().last();
             firstFileOffset = state.firstStoredOffset();
+            firstKeyNumber = state.keys().range().first();
             bytesSinceDurable = 0;
         }
         return new Write(() -> write(checkpoint, indexes, durable, expired), () -> notes.forEach(Runnable::run));
+    }
+
+    private boolean hasExpiredFiles(LogState state) {
+        return state.firstStoredOffset() > firstFileOffset || state.keys().range().first() > firstKeyNumber;
     }
 
     private void write(Checkpoint checkpoint, List<SegmentIndex.Unwritten> indexes, boolean durable, boolean expired)
@@ -77,6 +84,7 @@ final class CheckpointWriter {
         }
         if (expired) {
             folder.deleteBelow(checkpoint.firstStoredOffset());
+            folder.keys().deleteBelow(checkpoint.keys().first());
         }
     }
 }

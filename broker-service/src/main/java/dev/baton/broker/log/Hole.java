@@ -39,6 +39,6 @@ final class Hole {
                 before.highWatermark(),
                 end.epochs(),
                 new ProducerHistory.Saved(end.offset(), end.producers()),
-                segments);
+                segments, end.keys());
     }
 }

@@ -46,6 +46,10 @@ final class LogFolder {
         createSegment(0).close();
     }
 
+    KeyFiles keys() {
+        return new KeyFiles(disk, name);
+    }
+
     void sync() throws IOException {
         disk.syncFolder(name);
     }
@@ -160,6 +164,7 @@ final class LogFolder {
         long offset = empty.firstStoredOffset();
         writeCheckpoint(empty.withRestarting(true));
         deleteSegments(any -> true);
+        keys().deleteBelow(empty.keys().first());
         createSegment(offset).close();
         writeSnapshot(empty.approximateSnapshot(offset));
         sync();
@@ -194,7 +199,12 @@ final class LogFolder {
     }
 
     private String path(long baseOffset, String suffix) {
-        String digits = Long.toString(baseOffset);
-        return name + "/" + "0".repeat(OFFSET_DIGITS - digits.length()) + digits + suffix;
+        return name + "/" + digits(baseOffset) + suffix;
+    }
+
+    /** A number as it stands in a file's name, where names sort as their numbers do. */
+    static String digits(long number) {
+        String digits = Long.toString(number);
+        return "0".repeat(OFFSET_DIGITS - digits.length()) + digits;
     }
 }

@@ -126,6 +126,13 @@ final class LogReader {
         });
     }
 
+    void keyEntries(KeyMender.Gap gap, Consumer<Result<List<KeyEntry>>> then) {
+        attempt(then, (state, again) -> {
+            RangeScan scan = scan(state, gap.fromOffset(), state.endOffset(), Long.MIN_VALUE);
+            background(state, () -> Result.ok(scan.keyEntries(gap.numbers())), again, then);
+        });
+    }
+
     void snapshot(Consumer<Result<byte[]>> then) {
         attempt(then, (state, again) -> {
             long offset = state.firstStoredOffset();
@@ -136,10 +143,11 @@ final class LogReader {
                     return;
                 }
                 Snapshot standIn = state.checkpoint().approximateSnapshot(offset);
+                long firstKey = state.keys().range().first();
                 background(
                         state,
                         () -> Result.ok(
-                                folder.readSnapshot(offset).orElse(standIn).encode()),
+                                folder.readSnapshot(offset).orElse(standIn).withKeysFrom(firstKey).encode()),
                         again,
                         then);
             });

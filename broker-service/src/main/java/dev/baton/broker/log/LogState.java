@@ -10,6 +10,7 @@ import java.util.List;
 final class LogState {
     private final LogFolder folder;
     private final List<Segment> segments = new ArrayList<>(1);
+    private final KeyJournal keys;
     private ProducerHistory producers;
     private EpochTable epochs;
     private Condition condition;
@@ -20,6 +21,7 @@ final class LogState {
         this.folder = folder;
         checkpoint.segments().forEach(summary -> segments.add(new Segment(folder, summary)));
         producers = new ProducerHistory(checkpoint.producers());
+        keys = new KeyJournal(folder.keys(), checkpoint.keys());
         epochs = checkpoint.epochs();
         condition = checkpoint.condition();
         startOffset = checkpoint.startOffset();
@@ -28,7 +30,7 @@ final class LogState {
 
     Checkpoint checkpoint() {
         List<SegmentSummary> summaries = segments.stream().map(Segment::summary).toList();
-        return new Checkpoint(condition, false, startOffset, highWatermark, epochs, producers.save(), summaries);
+        return new Checkpoint(condition, false, startOffset, highWatermark, epochs, producers.save(), summaries, keys.range());
     }
 
     /** Oldest first, and never empty. */
@@ -61,6 +63,10 @@ final class LogState {
         return producers.current();
     }
 
+    KeyJournal keys() {
+        return keys;
+    }
+
     Condition condition() {
         return condition;
     }
@@ -89,15 +95,17 @@ final class LogState {
         return segments.stream().mapToLong(Segment::sizeBytes).sum();
     }
 
-    void note(BatchHeader batch, int position, long wallClockMillis) {
+    void note(RecordBatch batch, int position, long wallClockMillis) {
         active().note(batch, position, wallClockMillis);
         epochs = epochs.with(batch.leaderEpoch(), batch.baseOffset());
         StampedBatch.of(batch).ifPresent(producers::add);
+        KeyEntry.of(batch).ifPresent(keys::note);
     }
 
     /** Learns of batches inside the log, which it may know already. */
     void recall(List<RecordBatch> batches) {
         batches.forEach(batch -> epochs = epochs.including(batch));
+        batches.forEach(batch -> KeyEntry.of(batch).ifPresent(keys::recall));
         ProducerHistory.Saved saved = producers.save();
         List<StampedBatch> stamped = batches.stream()
                 .flatMap(batch -> StampedBatch.of(batch).stream())
@@ -110,7 +118,7 @@ final class LogState {
     Snapshot roll() {
         long offset = endOffset();
         segments.add(new Segment(folder, SegmentSummary.empty(offset)));
-        return new Snapshot(offset, epochs, producers.current().batches());
+        return new Snapshot(offset, epochs, producers.current().batches(), keys.range());
     }
 
     /** Returns whether it rose. */

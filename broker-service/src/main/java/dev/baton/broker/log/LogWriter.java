@@ -195,8 +195,26 @@ final class LogWriter {
                 publish(target.endOffset());
             }
         };
-        files.takeSync()
-                .ifPresentOrElse(sync -> volume.write(sync, afterSync, failing("an fsync failed", then)), afterSync);
+        sync(state.keys().takeWrite(write != null), afterSync, failing("an fsync failed", then));
+    }
+
+    private void sync(Optional<KeyJournal.Write> keys, Runnable onDone, Consumer<IOException> onFailure) {
+        Optional<Volume.Action> batches = files.takeSync();
+        if (keys.isEmpty()) {
+            batches.ifPresentOrElse(sync -> volume.write(sync, onDone, onFailure), onDone);
+            return;
+        }
+        Volume.Action both = () -> {
+            if (batches.isPresent()) {
+                batches.get().run();
+            }
+            keys.get().action().run();
+        };
+        Runnable written = () -> {
+            keys.get().succeeded().run();
+            onDone.run();
+        };
+        volume.write(both, written, onFailure);
     }
 
     private void checkpoint(CheckpointWriter.Write write, boolean durable, Runnable then) {

@@ -39,6 +39,7 @@ public final class PartitionLog {
     private final LogReader reader;
     private final Volume volume;
     private final Mender mender;
+    private final Keys keys;
     private Condition condition;
     private long segmentBytes = TopicSetting.SEGMENT_BYTES.defaultFor(1);
     private long segmentMillis = TopicSetting.SEGMENT_MS.defaultFor(1);
@@ -51,6 +52,7 @@ public final class PartitionLog {
         this.reader = new LogReader(id, volume, folder, writer);
         this.volume = volume;
         this.mender = new Mender(folder, writer, reader);
+        this.keys = new Keys(id, volume, folder.keys(), writer, reader);
         this.condition = stored.condition();
     }
 
@@ -144,6 +146,7 @@ public final class PartitionLog {
         if (!writer.stopped()) {
             writer.append(batch);
             reader.appended(batch.baseOffset());
+            keys.dropOldFiles();
         }
     }
 
@@ -247,6 +250,10 @@ public final class PartitionLog {
 
     public Mender mender() {
         return mender;
+    }
+
+    public Keys keys() {
+        return keys;
     }
 
     LogWriter writer() {

@@ -1,5 +1,7 @@
 package dev.baton.broker.log;
 
+import dev.baton.protocol.batch.Hash;
+import java.util.ArrayList;
 import dev.baton.protocol.batch.RecordBatch;
 import dev.baton.protocol.batch.StoredRecord;
 import dev.baton.protocol.error.Result;
@@ -17,12 +19,7 @@ record RangeScan(LogFolder folder, EpochTable epochs, List<Part> parts, long fro
     record Part(SegmentSummary segment, IndexEntry start) {}
 
     Result<String> digest() throws IOException {
-        MessageDigest sha256;
-        try {
-            sha256 = MessageDigest.getInstance("SHA-256");
-        } catch (NoSuchAlgorithmException impossible) {
-            throw new IllegalStateException("every JDK has SHA-256", impossible);
-        }
+        MessageDigest sha256 = Hash.sha256();
         return find(
                 batch -> {
                     sha256.update(batch.bytes());
@@ -42,6 +39,23 @@ record RangeScan(LogFolder folder, EpochTable epochs, List<Part> parts, long fro
                                 .filter(offset -> offset >= from && offset < to)
                                 .findFirst(),
                 () -> otherwise);
+    }
+
+    /** The entries of the keyed batches with these numbers. It passes over damage. */
+    List<KeyEntry> keyEntries(KeyRange numbers) throws IOException {
+        List<KeyEntry> entries = new ArrayList<>();
+        for (Part part : parts) {
+            try (var scanner = BatchScanner.over(folder, part.segment(), part.start(), epochs)) {
+                for (RecordBatch batch = scanner.nextSound(); batch != null; batch = scanner.nextSound()) {
+                    Optional<KeyEntry> entry = KeyEntry.of(batch);
+                    entry.filter(found -> numbers.contains(found.number())).ifPresent(entries::add);
+                    if (entry.isPresent() && entry.get().number() >= numbers.end() - 1) {
+                        return entries;
+                    }
+                }
+            }
+        }
+        return entries;
     }
 
     private <T> Result<T> find(Function<RecordBatch, Optional<T>> look, Supplier<T> atEnd) throws IOException {

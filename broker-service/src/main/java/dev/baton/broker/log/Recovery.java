@@ -55,8 +55,7 @@ final class Recovery {
             return empty;
         }
         long first = files.get(0);
-        Checkpoint empty =
-                Checkpoint.emptyAt(folder.readSnapshot(first).orElse(Snapshot.blank(first)), Condition.SOUND);
+        Checkpoint empty = Checkpoint.emptyAt(snapshotAt(first), Condition.SOUND);
         if (first != 0 || folder.hasCheckpoint()) {
             return scan(judged(empty, Condition.IN_DOUBT, "its checkpoint is lost"), files, Scan.SALVAGE);
         }
@@ -66,6 +65,12 @@ final class Recovery {
                 written ? judged(empty, Condition.IN_DOUBT, "it has batches but no checkpoint") : empty,
                 files,
                 Scan.FIRST_WRITES);
+    }
+
+    /** With the snapshot lost too, the key files alone know how many keys there were. */
+    private Snapshot snapshotAt(long offset) throws IOException {
+        Optional<Snapshot> stored = folder.readSnapshot(offset);
+        return stored.isPresent() ? stored.get() : Snapshot.blank(offset).withKeys(folder.keys().range());
     }
 
     private Checkpoint resume(Checkpoint stored, List<Long> files) throws IOException {
@@ -134,6 +139,7 @@ final class Recovery {
                 folder.writeIndex(entries, true);
             }
         }
+        writeKeys(state, true);
         folder.sync();
         Checkpoint found = state.checkpoint();
         if (!whole) {
@@ -167,6 +173,9 @@ final class Recovery {
             do {
                 for (RecordBatch batch = scanner.next(); batch != null; batch = scanner.next()) {
                     state.note(batch, scanner.position() - batch.sizeBytes(), wallClockMillis);
+                    if (state.keys().unwritten().size() == KeyRange.KEYS_PER_FILE) {
+                        writeKeys(state, false);
+                    }
                 }
                 whole &= scanner.position() == limit;
             } while (scan == Scan.SALVAGE && scanner.skipDamage());
@@ -176,6 +185,14 @@ final class Recovery {
             }
             file.sync();
             return whole;
+        }
+    }
+
+    private static void writeKeys(LogState state, boolean sync) throws IOException {
+        Optional<KeyJournal.Write> write = state.keys().takeWrite(sync);
+        if (write.isPresent()) {
+            write.get().action().run();
+            write.get().succeeded().run();
         }
     }
 

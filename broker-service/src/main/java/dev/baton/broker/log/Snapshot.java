@@ -3,10 +3,19 @@ package dev.baton.broker.log;
 import java.nio.ByteBuffer;
 import java.util.List;
 
-/** What the batches below an offset leave behind: their epochs and their producers. */
-record Snapshot(long offset, EpochTable epochs, List<StampedBatch> producers) {
+/** What the batches below an offset leave behind: their epochs, their producers and the numbers of their keys. */
+record Snapshot(long offset, EpochTable epochs, List<StampedBatch> producers, KeyRange keys) {
     static Snapshot blank(long offset) {
-        return new Snapshot(offset, EpochTable.EMPTY, List.of());
+        return new Snapshot(offset, EpochTable.EMPTY, List.of(), KeyRange.NONE);
+    }
+
+    Snapshot withKeys(KeyRange range) {
+        return new Snapshot(offset, epochs, producers, range);
+    }
+
+    /** Leaves out the keys that the log has forgotten since. */
+    Snapshot withKeysFrom(long number) {
+        return withKeys(keys.startingAtLeastAt(number));
     }
 
     byte[] encode() {
@@ -14,6 +23,7 @@ record Snapshot(long offset, EpochTable epochs, List<StampedBatch> producers) {
             out.writeLong(offset);
             epochs.writeTo(out);
             StampedBatch.writeAll(out, producers);
+            keys.writeTo(out);
         });
     }
 
@@ -28,6 +38,6 @@ record Snapshot(long offset, EpochTable epochs, List<StampedBatch> producers) {
     }
 
     static Snapshot read(ByteBuffer in) {
-        return new Snapshot(in.getLong(), EpochTable.read(in), StampedBatch.readAll(in));
+        return new Snapshot(in.getLong(), EpochTable.read(in), StampedBatch.readAll(in), KeyRange.read(in));
     }
 }

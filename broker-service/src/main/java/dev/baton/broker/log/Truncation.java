@@ -32,7 +32,8 @@ final class Truncation {
 
     private Checkpoint cut(long offset, boolean keepDamage) throws IOException {
         if (offset < before.firstStoredOffset()) {
-            Checkpoint empty = Checkpoint.emptyAt(before.approximateSnapshot(offset), before.condition());
+            Snapshot start = before.approximateSnapshot(offset).withKeys(keysBelow(offset));
+            Checkpoint empty = Checkpoint.emptyAt(start, before.condition());
             folder.restart(empty);
             return empty;
         }
@@ -49,16 +50,20 @@ final class Truncation {
                 Math.min(before.highWatermark(), end),
                 before.epochs().before(end),
                 producersAt(end, kept),
-                kept);
+                kept, keysBelow(end));
         if (end > last.endOffset()) {
             var snapshot = new Snapshot(
-                    end, after.epochs(), new ProducerTable(after.producers().batches()).batches());
+                    end, after.epochs(), new ProducerTable(after.producers().batches()).batches(), after.keys());
             after = Hole.upTo(snapshot, after, folder, last.lastAppendMillis());
         }
         // Were the bytes to go first, a crash would leave a log that is shorter than its checkpoint.
         folder.writeCheckpoint(after);
         folder.cutAfter(after.lastSegment());
         return after;
+    }
+
+    private KeyRange keysBelow(long offset) throws IOException {
+        return KeyView.of(folder.keys(), before).below(offset);
     }
 
     /** Where the damage that follows the shortened segment ends, at most at the offset. Without damage, its own end. */

@@ -103,7 +103,7 @@ final class ExpectedLog {
                 StampedBatch.of(batch).ifPresent(producers::add);
             }
         }
-        return new Snapshot(offset, epochs, producers.batches()).encode();
+        return new Snapshot(offset, epochs, producers.batches(), KeyRange.NONE).encode();
     }
 
     private List<RecordBatch> of(long producer) {

@@ -34,7 +34,7 @@ final class PartitionWriter {
     private static final int MERGE_BYTES = 1 << 20;
 
     /** How long an expired write waits for the attempt in flight, whose refusal would make its outcome certain. */
-    private static final long GRACE_MILLIS = 200;
+    static final long GRACE_MILLIS = 200;
 
     private record Batch(List<PendingWrite> writes, int recordCount, LeaderCall<Appended> call) {}
 

@@ -34,6 +34,11 @@ public final class RemoteLeaders implements Leaders {
     }
 
     @Override
+    public void appendKeyed(PartitionId partition, byte[] batch, Deadline deadline, Consumer<WriteOutcome> then) {
+        new KeyedWrite(router, partition, batch, deadline, then);
+    }
+
+    @Override
     public <R> Cancellable ask(
             PartitionId partition, Question<R> question, Deadline deadline, Consumer<Result<R>> then) {
         return router.ask(partition, question, deadline, then);

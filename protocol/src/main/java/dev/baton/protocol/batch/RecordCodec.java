@@ -1,5 +1,6 @@
 package dev.baton.protocol.batch;
 
+import java.util.Optional;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.ByteBuffer;
@@ -51,6 +52,22 @@ final class RecordCodec {
             headers.add(new Header(new String(name, UTF_8), copy(readField(body))));
         }
         return new StoredRecord(offset, new RecordData(timestamp, key, value, headers));
+    }
+
+    /** A view of the value of the record's first header, if that header has this key. */
+    static Optional<ByteBuffer> firstHeader(ByteBuffer in, ByteBuffer key) {
+        ByteBuffer body = readField(in);
+        if (body == null || !body.hasRemaining()) {
+            return Optional.empty();
+        }
+        body.position(1);
+        Varints.read(body); // The timestamp, the offset, the key and the value come first.
+        Varints.read(body);
+        readField(body);
+        readField(body);
+        return Varints.read(body) > 0 && key.equals(readField(body))
+                ? Optional.ofNullable(readField(body))
+                : Optional.empty();
     }
 
     private static int bodySize(RecordData record, int offsetDelta, long baseTimestamp) {

@@ -1,5 +1,7 @@
 package dev.baton.support.http;
 
+import dev.baton.support.records.Idempotency;
+import java.util.Optional;
 import dev.baton.protocol.error.ErrorCode;
 import dev.baton.protocol.error.Problem;
 import dev.baton.protocol.json.JsonOutput;
@@ -20,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 final class RecordWrites {
     private static final int MAX_BODY_BYTES = 16 << 20;
     private static final int OUTCOME_BYTES = 72;
+    private static final String REPEAT = " Send the same request again, with the same Idempotency-Key: it writes only what is missing.";
 
     private RecordWrites() {}
 
@@ -28,6 +31,12 @@ final class RecordWrites {
     interface Format {
         /** Tells {@code reserveBytes} the growing total of heap that it needs beside the body and one copy of it. */
         List<WriteRequest.Entry> parse(ByteBuffer body, LongConsumer reserveBytes);
+    }
+
+    /** Words the outcomes of a request, which is safe to repeat if it is keyed. */
+    @FunctionalInterface
+    interface Answer {
+        Reply to(List<WriteOutcome> outcomes, boolean keyed);
     }
 
     /** Serves a request of JSON records whose path names the topic, and perhaps the partition of them all. */
@@ -42,17 +51,15 @@ final class RecordWrites {
     }
 
     static void serve(
-            Exchange exchange, RecordApi api, String topic, Function<List<WriteOutcome>, Reply> render, Format format) {
-        if (!exchange.headers("Idempotency-Key").isEmpty()) {
-            throw UserText.invalid("Idempotency-Key is not supported yet, so a repeat would be written again."
-                    + " Send the request without it.");
-        }
+            Exchange exchange, RecordApi api, String topic, Answer answer, Format format) {
+        Optional<byte[]> key = IdempotencyHeader.of(exchange);
         exchange.readBody(MAX_BODY_BYTES, body -> {
             long bodyAndBatchBytes = (long) body.capacity() + body.remaining();
             List<WriteRequest.Entry> records =
                     format.parse(body, bytes -> exchange.memory().reserve(bodyAndBatchBytes + bytes));
-            var request = new WriteRequest(topic, records, exchange.timeoutMillis());
-            exchange.ask(then -> api.write(request, then), render);
+            Idempotency idempotency = key.map(bytes -> new Idempotency(bytes, records)).orElse(null);
+            var request = new WriteRequest(topic, records, exchange.timeoutMillis(), idempotency);
+            exchange.<List<WriteOutcome>>ask(then -> api.write(request, then), outcomes -> answer.to(outcomes, key.isPresent()));
         });
     }
 
@@ -72,22 +79,22 @@ final class RecordWrites {
         return entries;
     }
 
-    static Reply reply(List<WriteOutcome> outcomes) {
+    static Reply reply(List<WriteOutcome> outcomes, boolean keyed) {
         List<WriteOutcome.Unknown> unknown = only(WriteOutcome.Unknown.class, outcomes);
         List<WriteOutcome.NotWritten> refused = only(WriteOutcome.NotWritten.class, outcomes);
         if (!unknown.isEmpty()) {
             Problem cause = unknown.get(0).cause();
-            String detail =
-                    cause.detail() + " Records marked 'unknown' may have been written, so a resend may repeat them.";
-            return failure(new Problem(ErrorCode.OUTCOME_UNKNOWN, detail, cause.facts()), false, outcomes);
+            String detail = cause.detail() + (keyed ? REPEAT : " Records marked 'unknown' may have been written, so a resend may repeat them.");
+            return failure(new Problem(ErrorCode.OUTCOME_UNKNOWN, detail, cause.facts()), keyed, outcomes);
         }
         if (refused.isEmpty()) {
             return list(200, Reply.JSON, "", outcomes);
         }
         Problem cause = refused.get(0).cause();
         if (refused.size() < outcomes.size()) {
-            String detail = cause.detail() + " Some records were written: resend only those marked 'not_written'.";
-            return failure(new Problem(cause.code(), detail, cause.facts()), false, outcomes);
+            boolean repeatable = keyed && cause.code().retryable();
+            String detail = cause.detail() + (repeatable ? REPEAT : " Some records were written: resend only those marked 'not_written'.");
+            return failure(new Problem(cause.code(), detail, cause.facts()), repeatable, outcomes);
         }
         return failure(cause, cause.code().retryable(), outcomes);
     }
@@ -115,6 +122,7 @@ final class RecordWrites {
             out.literal("{\"outcome\":\"written\",\"partition\":").number(written.partition());
             out.literal(",\"offset\":").number(written.offset());
             out.literal(",\"copies\":").number(written.copies());
+            out.literal(written.duplicate() ? ",\"duplicate\":true" : "");
         } else if (outcome instanceof WriteOutcome.NotWritten refused) {
             out.literal("{\"outcome\":\"not_written\",\"partition\":").number(refused.partition());
             out.literal(",\"code\":").string(refused.cause().code().code());

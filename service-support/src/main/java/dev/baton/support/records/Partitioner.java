@@ -1,5 +1,6 @@
 package dev.baton.support.records;
 
+import org.jspecify.annotations.Nullable;
 import dev.baton.protocol.error.ErrorCode;
 import dev.baton.protocol.metadata.Id;
 import dev.baton.protocol.metadata.Metadata;
@@ -23,10 +24,11 @@ final class Partitioner {
     }
 
     /** Returns each record's partition, or throws the problem with the first record that the topic cannot take. */
-    int[] assign(Topic topic, List<WriteRequest.Entry> records) {
+    int[] assign(Topic topic, List<WriteRequest.Entry> records, @Nullable Idempotency idempotency) {
         long limit = topic.setting(TopicSetting.MAX_MESSAGE_BYTES);
         int[] partitions = new int[records.size()];
-        Integer keyless = null;
+        // A repeat must reach the partition that remembers its key, whether or not that one takes writes now.
+        Integer keyless = idempotency == null ? null : partitionOf(idempotency.key(), topic);
         for (int i = 0; i < partitions.length; i++) {
             WriteRequest.Entry entry = records.get(i);
             ByteBuffer key = entry.data().key();
@@ -42,8 +44,7 @@ final class Partitioner {
             if (entry.partition() != null) {
                 partitions[i] = topic.partitionId(entry.partition()).index();
             } else if (key != null) {
-                partitions[i] =
-                        (murmur2(key) & Integer.MAX_VALUE) % topic.partitions().size();
+                partitions[i] = partitionOf(key, topic);
             } else {
                 keyless = keyless != null ? keyless : nextKeyless(topic);
                 partitions[i] = keyless;
@@ -66,6 +67,10 @@ final class Partitioner {
                 .orElse(last + 1);
         lastKeyless.put(topic.id(), next % count);
         return next % count;
+    }
+
+    private static int partitionOf(ByteBuffer key, Topic topic) {
+        return (murmur2(key) & Integer.MAX_VALUE) % topic.partitions().size();
     }
 
     /** Austin Appleby's MurmurHash2, with the seed that Kafka's Java client uses. */

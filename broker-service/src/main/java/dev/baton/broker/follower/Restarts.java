@@ -1,0 +1,29 @@
+package dev.baton.broker.follower;
+
+import dev.baton.support.cluster.ClusterView;
+import dev.baton.broker.keys.KeyRefill;
+import dev.baton.protocol.metadata.Partition;
+import dev.baton.broker.log.PartitionLog;
+
+/** Starts a log again at its leader's start, with the idempotency keys of the records that retention has removed. */
+record Restarts(ClusterView cluster, int selfId, int leaderId) {
+    private static final long RETRY_MILLIS = 500;
+
+    /**
+     * The keys come first: once the log has caught up, this may be the only replica left. If they cannot be had, the log
+     * stays as it is, and its next leader gives the order again.
+     */
+    void run(Following following, byte[] snapshot, Runnable done) {
+        PartitionLog log = following.log();
+        KeyRefill.run(cluster, selfId, log.id(), log.keys().menderFor(snapshot), 0, outcome -> {
+            Partition row = cluster.metadata().partition(log.id());
+            if (row == null || row.leaderEpoch() != following.leaderEpoch()) {
+                done.run();
+            } else if (outcome.silent().contains(leaderId)) {
+                cluster.scheduler().after(RETRY_MILLIS, done);
+            } else {
+                log.restartFrom(snapshot, done);
+            }
+        });
+    }
+}

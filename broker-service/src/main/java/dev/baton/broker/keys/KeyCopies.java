@@ -1,0 +1,36 @@
+package dev.baton.broker.keys;
+
+import dev.baton.protocol.runtime.ByteBudget;
+import dev.baton.protocol.error.ErrorCode;
+import dev.baton.broker.log.KeyEntry;
+import dev.baton.broker.log.KeyRange;
+import dev.baton.broker.log.LogStore;
+import dev.baton.broker.log.PartitionLog;
+import dev.baton.protocol.runtime.Responder;
+
+/** Serves other replicas the key entries that they lack, whether this one leads or follows. */
+public final class KeyCopies {
+    private final LogStore store;
+    private final ByteBudget budget;
+
+    public KeyCopies(LogStore store, ByteBudget budget) {
+        this.store = store;
+        this.budget = budget;
+    }
+
+    public void copy(CopyKeys call, Responder<CopiedKeys> responder) {
+        PartitionLog log = store.logs().get(call.partition());
+        KeyRange part = new KeyRange(call.first(), call.end()).firstPart();
+        if (log == null || part.first() < 0 || part.end() <= part.first()) {
+            responder.reply(new CopiedKeys(new byte[0]));
+            return;
+        }
+        ByteBudget.Reservation memory = budget.open();
+        if (!memory.growTo((long) part.size() * KeyEntry.BYTES)) {
+            throw ErrorCode.OVERLOADED
+                    .because("The broker has no memory free. Try again shortly.")
+                    .exception();
+        }
+        log.keys().copy(part, read -> responder.answer(read.map(CopiedKeys::new), memory::close));
+    }
+}

@@ -1,0 +1,127 @@
+package dev.baton.broker.keys;
+
+import java.util.ArrayList;
+import dev.baton.protocol.metadata.Broker;
+import dev.baton.support.cluster.ClusterView;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.function.Consumer;
+import dev.baton.protocol.error.ErrorCode;
+import java.util.Iterator;
+import dev.baton.broker.log.KeyEntry;
+import dev.baton.broker.log.KeyMender;
+import dev.baton.broker.log.KeyRange;
+import java.util.List;
+import java.util.Optional;
+import dev.baton.protocol.metadata.Partition;
+import dev.baton.protocol.metadata.PartitionId;
+import dev.baton.protocol.error.Result;
+import java.util.SortedSet;
+import java.util.TreeSet;
+
+/** One pass over a log's key files, which fills each gap from the other replicas, or else from the log itself. */
+public final class KeyRefill {
+    private static final long PATIENCE_MILLIS = 2_000;
+
+    /**
+     * What a pass came to.
+     *
+     * @param filled how many entries were missing and no longer are
+     * @param silent the replicas that may have what is left, but did not answer
+     */
+    public record Outcome(long filled, List<KeyMender.Gap> left, SortedSet<Integer> silent) {}
+
+    private final ClusterView cluster;
+    private final int selfId;
+    private final PartitionId partition;
+    private final KeyMender mender;
+    private final Iterator<KeyRange> parts;
+    private final long pauseMillis;
+    private final Consumer<Outcome> then;
+    private final List<KeyMender.Gap> left = new ArrayList<>();
+    private final SortedSet<Integer> silent = new TreeSet<>();
+    private long filled;
+
+    private KeyRefill(
+            ClusterView cluster,
+            int selfId,
+            PartitionId partition,
+            KeyMender mender,
+            long pauseMillis,
+            Consumer<Outcome> then) {
+        this.cluster = cluster;
+        this.selfId = selfId;
+        this.partition = partition;
+        this.mender = mender;
+        this.pauseMillis = pauseMillis;
+        this.then = then;
+        parts = mender.parts().iterator();
+    }
+
+    /** Pauses after each file. For a log without keys, it answers at once. */
+    public static void run(
+            ClusterView cluster,
+            int selfId,
+            PartitionId partition,
+            KeyMender mender,
+            long pauseMillis,
+            Consumer<Outcome> then) {
+        new KeyRefill(cluster, selfId, partition, mender, pauseMillis, then).nextFile();
+    }
+
+    private void nextFile() {
+        if (!parts.hasNext()) {
+            then.accept(new Outcome(filled, left, left.isEmpty() ? new TreeSet<>() : silent));
+            return;
+        }
+        mender.fill(parts.next(), List.of(), gap -> {
+            filled += gap.map(KeyMender.Gap::missing).orElse(0);
+            ask(gap, sources());
+        });
+    }
+
+    /** The leader first. Asking costs less than a search of the log, in which keyed batches may lie far apart. */
+    private Iterator<Integer> sources() {
+        Partition row = cluster.metadata().partition(partition);
+        return row == null
+                ? Collections.emptyIterator()
+                : row.replicas().stream()
+                        .filter(id -> id != selfId && !silent.contains(id))
+                        .sorted(Comparator.comparing(id -> !row.isLedBy(id)))
+                        .iterator();
+    }
+
+    private void ask(Optional<KeyMender.Gap> gap, Iterator<Integer> sources) {
+        if (gap.isEmpty()) {
+            fileDone(gap);
+        } else if (!sources.hasNext()) {
+            mender.fillFromLog(gap.get(), this::fileDone);
+        } else {
+            int source = sources.next();
+            KeyRange numbers = gap.get().numbers();
+            copy(source, numbers, reply -> reply.match(
+                    copied -> mender.fill(
+                            numbers, KeyEntry.readAll(copied.entries(), numbers.first()), rest -> ask(rest, sources)),
+                    problem -> {
+                        silent.add(source);
+                        ask(gap, sources);
+                    }));
+        }
+    }
+
+    private void copy(int source, KeyRange numbers, Consumer<Result<CopiedKeys>> reply) {
+        Broker broker = cluster.metadata().brokers().get(source);
+        if (broker == null || !broker.live()) {
+            reply.accept(ErrorCode.UNREACHABLE.because("The broker is down.").result());
+        } else {
+            var call = new CopyKeys(partition, numbers.first(), numbers.end());
+            cluster.environment().network().call(broker.url(), call, PATIENCE_MILLIS, reply);
+        }
+    }
+
+    private void fileDone(Optional<KeyMender.Gap> gap) {
+        gap.ifPresent(left::add);
+        filled -= gap.map(KeyMender.Gap::missing).orElse(0);
+        cluster.scheduler().after(pauseMillis, this::nextFile);
+    }
+}

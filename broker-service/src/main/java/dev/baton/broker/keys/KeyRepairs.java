@@ -1,0 +1,122 @@
+package dev.baton.broker.keys;
+
+import java.util.function.BooleanSupplier;
+import dev.baton.support.cluster.ClusterView;
+import dev.baton.protocol.error.ErrorCode;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Iterator;
+import dev.baton.broker.log.KeyMender;
+import dev.baton.broker.log.LogStore;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import java.util.Map;
+import java.util.Optional;
+import dev.baton.protocol.metadata.PartitionId;
+import dev.baton.broker.log.PartitionLog;
+import dev.baton.protocol.error.Problem;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+
+/** Mends the keys of a leader that has met a gap in them, and checks every log's keys daily. */
+public final class KeyRepairs {
+    private static final Logger LOG = LoggerFactory.getLogger(KeyRepairs.class);
+    private static final long FIRST_CHECK_MILLIS = 3_000;
+    private static final long CHECK_EVERY_MILLIS = TimeUnit.DAYS.toMillis(1);
+
+    /** With a file of half a megabyte between pauses, a check reads 5 MB a second at most. */
+    private static final long CHECK_PAUSE_MILLIS = 100;
+
+    private static final long RETRY_MILLIS = 1_000;
+    private static final String DAMAGED = "The leader's list of idempotency keys is damaged, so it cannot tell a repeat. ";
+
+    private final ClusterView cluster;
+    private final LogStore store;
+    private final int selfId;
+    private final Map<PartitionId, Problem> obstacles = new HashMap<>();
+    private final Set<PartitionId> complainedOf = new HashSet<>();
+
+    public KeyRepairs(ClusterView cluster, LogStore store, int selfId) {
+        this.cluster = cluster;
+        this.store = store;
+        this.selfId = selfId;
+    }
+
+    public void start() {
+        cluster.scheduler().after(FIRST_CHECK_MILLIS, this::checkAll);
+    }
+
+    /** Why the partition takes no keyed write for now, if that is so. */
+    public Optional<Problem> obstacle(PartitionId partition) {
+        return Optional.ofNullable(obstacles.get(partition));
+    }
+
+    /**
+     * Starts to mend the log's keys, and returns what to tell writers meanwhile. What no replica has is given up, but
+     * only once all have said so: until then, taking a key for a new one could write a duplicate.
+     */
+    public Problem mend(PartitionLog log, BooleanSupplier stillLeads) {
+        PartitionId partition = log.id();
+        Problem mending = ErrorCode.NOT_ENOUGH_REPLICAS.because(DAMAGED + "It is being mended. Try again.");
+        if (obstacles.putIfAbsent(partition, mending) == null) {
+            KeyMender mender = log.keys().mender();
+            KeyRefill.run(cluster, selfId, partition, mender, 0, outcome -> {
+                report(partition, outcome);
+                if (outcome.silent().isEmpty()) {
+                    writeOff(partition, mender, outcome.left().iterator(), stillLeads);
+                } else {
+                    obstacles.put(
+                            partition,
+                            ErrorCode.NOT_ENOUGH_REPLICAS.because(
+                                    DAMAGED + "Bring back brokers " + outcome.silent() + ", which may have a copy."));
+                    cluster.scheduler().after(RETRY_MILLIS, () -> obstacles.remove(partition));
+                }
+            });
+        }
+        return mending;
+    }
+
+    private void writeOff(
+            PartitionId partition, KeyMender mender, Iterator<KeyMender.Gap> gaps, BooleanSupplier stillLeads) {
+        if (gaps.hasNext() && stillLeads.getAsBoolean()) {
+            KeyMender.Gap gap = gaps.next();
+            LOG.error(
+                    "Log {} gives up {} idempotency keys that no replica has. A repeat of one will be written again",
+                    partition,
+                    gap.missing());
+            mender.writeOff(gap, () -> writeOff(partition, mender, gaps, stillLeads));
+        } else {
+            obstacles.remove(partition);
+        }
+    }
+
+    private void checkAll() {
+        check(store.logs().values().stream()
+                .filter(log -> log.keys().count() > 0)
+                .toList()
+                .iterator());
+    }
+
+    private void check(Iterator<PartitionLog> logs) {
+        if (!logs.hasNext()) {
+            cluster.scheduler().after(CHECK_EVERY_MILLIS, this::checkAll);
+            return;
+        }
+        PartitionLog log = logs.next();
+        KeyRefill.run(cluster, selfId, log.id(), log.keys().mender(), CHECK_PAUSE_MILLIS, outcome -> {
+            report(log.id(), outcome);
+            cluster.scheduler().execute(() -> check(logs));
+        });
+    }
+
+    private void report(PartitionId partition, KeyRefill.Outcome outcome) {
+        if (outcome.filled() > 0) {
+            LOG.warn("Log {} restored {} idempotency keys that were damaged or missing", partition, outcome.filled());
+        }
+        if (outcome.silent().isEmpty()) {
+            complainedOf.remove(partition);
+        } else if (complainedOf.add(partition)) {
+            LOG.warn("Log {} lacks idempotency keys that only brokers {} may have", partition, outcome.silent());
+        }
+    }
+}

@@ -1,0 +1,8 @@
+/**
+ * Owns the upkeep of idempotency keys among replicas: copying them, and finding and filling gaps. Part of the core.
+ * Calls log, the protocol and service support.
+ */
+@NullMarked
+package dev.baton.broker.keys;
+
+import org.jspecify.annotations.NullMarked;

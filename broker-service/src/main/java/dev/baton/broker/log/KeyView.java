@@ -1,0 +1,87 @@
+package dev.baton.broker.log;
+
+import java.util.ArrayList;
+import java.io.IOException;
+import java.util.List;
+import dev.baton.protocol.metadata.LogEnd;
+import java.util.stream.LongStream;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/**
+ * The key files as one log sees them at one moment. An entry counts only if the log has its offset in its epoch, so
+ * one that a truncation left behind is as good as missing. Every method blocks.
+ *
+ * @param range the numbers that should have an entry
+ */
+record KeyView(KeyFiles files, KeyRange range, EpochTable epochs, long endOffset) {
+    static KeyView of(KeyFiles files, Checkpoint log) {
+        return new KeyView(files, log.keys(), log.epochs(), log.lastSegment().endOffset());
+    }
+
+    /** The entries that count, in a range within one file. */
+    List<KeyEntry> held(KeyRange part) throws IOException {
+        return files.read(part).stream().filter(this::counts).toList();
+    }
+
+    /** The numbers that remain when the log is cut at the offset. With damage in the files, the end may be too high. */
+    KeyRange below(long offset) throws IOException {
+        long end = range.end();
+        List<KeyRange> parts = range.parts();
+        for (int i = parts.size() - 1; i >= 0; i--) {
+            List<KeyEntry> entries =
+                    held(parts.get(i)).stream().filter(entry -> !entry.isLost()).toList();
+            for (int j = entries.size() - 1; j >= 0; j--) {
+                if (entries.get(j).offset() < offset) {
+                    return range.endingAt(end);
+                }
+                end = entries.get(j).number();
+            }
+        }
+        return range.endingAt(end);
+    }
+
+    /** Durably writes those of the offered entries that count and are missing, and gives what is missing after that. */
+    Optional<KeyMender.Gap> fill(KeyRange part, List<KeyEntry> offered) throws IOException {
+        NavigableMap<Long, KeyEntry> held = new TreeMap<>();
+        held(part).forEach(entry -> held.put(entry.number(), entry));
+        List<KeyEntry> added = new ArrayList<>();
+        for (KeyEntry entry : offered) {
+            if (part.contains(entry.number()) && counts(entry) && held.putIfAbsent(entry.number(), entry) == null) {
+                added.add(entry);
+            }
+        }
+        if (!added.isEmpty()) {
+            files.write(added);
+            files.sync(List.of(part.first()));
+        }
+        long[] missing = LongStream.range(part.first(), part.end())
+                .filter(number -> range.contains(number) && !held.containsKey(number))
+                .toArray();
+        if (missing.length == 0) {
+            return Optional.empty();
+        }
+        var numbers = new KeyRange(missing[0], missing[missing.length - 1] + 1);
+        return Optional.of(new KeyMender.Gap(numbers, missing.length, offsetBefore(missing[0])));
+    }
+
+    /** An offset at or below that of the batch with this number. */
+    private long offsetBefore(long number) throws IOException {
+        return number == 0
+                ? 0
+                : held(new KeyRange(number - 1, number)).stream()
+                        .filter(entry -> !entry.isLost())
+                        .mapToLong(KeyEntry::offset)
+                        .findFirst()
+                        .orElse(0);
+    }
+
+    private boolean counts(KeyEntry entry) {
+        int epoch = epochs.epochAt(entry.offset());
+        // A log that lost its checkpoint and its snapshot knows no epochs below its first segment.
+        return range.contains(entry.number())
+                && entry.offset() < endOffset
+                && (epoch == entry.leaderEpoch() || epoch == LogEnd.BEFORE_FIRST_EPOCH);
+    }
+}

@@ -1,0 +1,62 @@
+package dev.baton.gateway.produce;
+
+import dev.baton.protocol.runtime.Cancellable;
+import java.util.function.Consumer;
+import dev.baton.protocol.runtime.Deadline;
+import dev.baton.gateway.routing.LeaderCall;
+import dev.baton.protocol.metadata.PartitionId;
+import dev.baton.protocol.error.Problem;
+import dev.baton.support.records.Refusals;
+import dev.baton.gateway.routing.Router;
+import dev.baton.protocol.runtime.Scheduler;
+import dev.baton.support.records.WriteOutcome;
+
+/**
+ * One request's keyed batch for one partition. Its key makes a resend harmless and it has no sequence, so it waits for no
+ * other batch: any number of them travel to a leader together.
+ */
+final class KeyedWrite {
+    private final Scheduler scheduler;
+    private final PartitionId partition;
+    private final Consumer<WriteOutcome> then;
+    private final LeaderCall<KeyedAppended> call;
+    private Cancellable timer;
+    private boolean settled;
+
+    KeyedWrite(Router router, PartitionId partition, byte[] batch, Deadline deadline, Consumer<WriteOutcome> then) {
+        this.scheduler = deadline.scheduler();
+        this.partition = partition;
+        this.then = then;
+        timer = deadline.whenPassed(this::expire);
+        call = router.send(
+                partition,
+                epoch -> new AppendKeyed(partition, epoch, batch),
+                result -> result.match(done -> settle(WriteOutcome.Written.of(partition, done)), this::fail));
+    }
+
+    private void expire() {
+        if (call.inFlight() && !call.mayHaveTakenEffect()) {
+            call.afterAttempt(() -> fail(call.obstacle()));
+            timer = scheduler.after(PartitionWriter.GRACE_MILLIS, () -> fail(call.obstacle()));
+        } else {
+            fail(call.obstacle());
+        }
+    }
+
+    private void fail(Problem cause) {
+        // This also counts an attempt in flight as one that may have taken effect.
+        call.cancel();
+        settle(
+                call.mayHaveTakenEffect()
+                        ? Refusals.unconfirmedButKeyed(partition, cause)
+                        : new WriteOutcome.NotWritten(partition.index(), cause));
+    }
+
+    private void settle(WriteOutcome outcome) {
+        if (!settled) {
+            settled = true;
+            timer.cancel();
+            then.accept(outcome);
+        }
+    }
+}

@@ -4,15 +4,20 @@ import dev.baton.broker.direct.OwnPartitions;
 import dev.baton.broker.fetch.Fetches;
 import dev.baton.broker.fetch.Inspection;
 import dev.baton.broker.fetch.Watches;
+import dev.baton.broker.keys.KeyCopies;
+import dev.baton.broker.keys.KeyRepairs;
 import dev.baton.broker.log.LogStore;
 import dev.baton.broker.membership.Identity;
 import dev.baton.broker.membership.Membership;
 import dev.baton.broker.produce.Appends;
+import dev.baton.broker.produce.KeyedAppends;
 import dev.baton.broker.repair.Copies;
 import dev.baton.broker.repair.Repairs;
 import dev.baton.broker.replication.Replicas;
 import dev.baton.protocol.message.BrokerCall.Append;
+import dev.baton.protocol.message.BrokerCall.AppendKeyed;
 import dev.baton.protocol.message.BrokerCall.Copy;
+import dev.baton.protocol.message.BrokerCall.CopyKeys;
 import dev.baton.protocol.message.BrokerCall.DescribeLogs;
 import dev.baton.protocol.message.BrokerCall.Digest;
 import dev.baton.protocol.message.BrokerCall.Fetch;
@@ -36,6 +41,7 @@ public final class BrokerNode {
     private final ClusterView cluster;
     private final Replicas replicas;
     private final Repairs repairs;
+    private final KeyRepairs keyRepairs;
     private final Membership membership;
     private final Routes routes;
     private final RecordApi records;
@@ -59,10 +65,14 @@ public final class BrokerNode {
         repairs = new Repairs(cluster, store, replicas, identity.brokerId(), scrubBytesPerSecond);
         membership = new Membership(cluster, store, replicas, identity, repairs::registering);
         var appends = new Appends(replicas.leaderships(), store);
+        keyRepairs = new KeyRepairs(cluster, store, identity.brokerId());
+        var keyedAppends = new KeyedAppends(cluster.scheduler(), replicas.leaderships(), appends, keyRepairs);
         var fetches = new Fetches(cluster, replicas.leaderships(), repairs);
         var inspection = new Inspection(replicas);
         routes = new Routes()
                 .on(Append.class, appends::append)
+                .on(AppendKeyed.class, keyedAppends::append)
+                .on(CopyKeys.class, new KeyCopies(store, environment.budget())::copy)
                 .on(Locate.class, fetches::locate)
                 .on(Fetch.class, fetches::fetch)
                 .on(Watch.class, new Watches(cluster.scheduler(), replicas.leaderships())::watch)
@@ -80,6 +90,7 @@ public final class BrokerNode {
         replicas.start();
         membership.start();
         repairs.start();
+        keyRepairs.start();
         cluster.watcher().start();
     }
 

@@ -6,7 +6,9 @@ import dev.baton.protocol.error.ErrorCode;
 import dev.baton.protocol.error.Problem;
 import dev.baton.protocol.error.Result;
 import dev.baton.protocol.message.BrokerCall.Append;
+import dev.baton.protocol.message.BrokerCall.AppendKeyed;
 import dev.baton.protocol.message.BrokerCall.Appended;
+import dev.baton.protocol.message.BrokerCall.KeyedAppended;
 import dev.baton.protocol.metadata.Broker;
 import dev.baton.protocol.metadata.Partition;
 import dev.baton.protocol.metadata.PartitionId;
@@ -49,8 +51,23 @@ public final class OwnPartitions implements Leaders {
                         done -> then.accept(
                                 new WriteOutcome.Written(partition.index(), done.baseOffset(), done.copies())),
                         problem -> then.accept(
-                                problem.equals(LATE) || problem.code().mayHaveTakenEffect()
+                                mayHaveTakenEffect(problem)
                                         ? Refusals.unconfirmed(partition, problem)
+                                        : new WriteOutcome.NotWritten(partition.index(), problem))));
+    }
+
+    @Override
+    public void appendKeyed(PartitionId partition, byte[] batch, Deadline deadline, Consumer<WriteOutcome> then) {
+        Question<KeyedAppended> append = epoch -> new AppendKeyed(partition, epoch, batch);
+        ask(
+                partition,
+                append,
+                deadline,
+                result -> result.match(
+                        done -> then.accept(WriteOutcome.Written.of(partition, done)),
+                        problem -> then.accept(
+                                mayHaveTakenEffect(problem)
+                                        ? Refusals.unconfirmedButKeyed(partition, problem)
                                         : new WriteOutcome.NotWritten(partition.index(), problem))));
     }
 
@@ -69,6 +86,10 @@ public final class OwnPartitions implements Leaders {
             routes.dispatch(question.inEpoch(row.leaderEpoch()), caller);
         }
         return caller;
+    }
+
+    private static boolean mayHaveTakenEffect(Problem problem) {
+        return problem.equals(LATE) || problem.code().mayHaveTakenEffect();
     }
 
     /** Says who leads instead, if the metadata knows. */

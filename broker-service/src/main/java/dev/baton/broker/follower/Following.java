@@ -33,7 +33,7 @@ public record Following(PartitionLog log, int leaderEpoch, Owner owner) {
      *
      * @throws CorruptBatchException if batches were damaged on their way; nothing is appended then
      */
-    void obey(SyncOrder order) {
+    void obey(SyncOrder order, Restarts restarts) {
         if (order instanceof SyncOrder.Extend extend) {
             extend(extend);
         } else if (order instanceof SyncOrder.Truncate truncate) {
@@ -41,7 +41,7 @@ public record Following(PartitionLog log, int leaderEpoch, Owner owner) {
         } else if (order instanceof SyncOrder.Restart restart) {
             owner.cutBack(
                     "starting again, since the leader's log starts after this one's end",
-                    done -> log.restartFrom(restart.snapshot(), done));
+                    done -> restarts.run(this, restart.snapshot(), done));
         } else if (order instanceof SyncOrder.Skip skip) {
             owner.cutBack(
                     "passing over the records from offset " + log.end().offset() + ", which no live replica can read",

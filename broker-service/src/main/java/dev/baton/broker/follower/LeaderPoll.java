@@ -46,6 +46,7 @@ final class LeaderPoll {
     private final SortedSet<PartitionId> changed = new TreeSet<>();
     private final Set<PartitionId> unsynced = new HashSet<>();
     private final Coalesced polling;
+    private final Restarts restarts;
     private long session;
     private long sequence;
     private long patienceMillis = FIRST_PATIENCE_MILLIS;
@@ -59,6 +60,7 @@ final class LeaderPoll {
         this.self = self;
         this.leaderId = leaderId;
         polling = new Coalesced(cluster.scheduler(), this::poll);
+        restarts = new Restarts(cluster, self.id(), leaderId);
     }
 
     void add(Following following) {
@@ -126,7 +128,7 @@ final class LeaderPoll {
                 boolean noRoom = hasBatches && diskFull.getAsBoolean();
                 skipped |= noRoom;
                 if (!noRoom) {
-                    following.obey(order);
+                    following.obey(order, restarts);
                 }
             } catch (CorruptBatchException damage) {
                 LOG.warn("Dropped batches of {} from broker {}: {}", order.partition(), leaderId, damage.getMessage());

@@ -1,9 +1,9 @@
 package dev.baton.broker.follower;
 
-import dev.baton.support.cluster.ClusterView;
 import dev.baton.broker.keys.KeyRefill;
-import dev.baton.protocol.metadata.Partition;
 import dev.baton.broker.log.PartitionLog;
+import dev.baton.protocol.metadata.Partition;
+import dev.baton.support.cluster.ClusterView;
 
 /** Starts a log again at its leader's start, with the idempotency keys of the records that retention has removed. */
 record Restarts(ClusterView cluster, int selfId, int leaderId) {

@@ -1,11 +1,13 @@
 package dev.baton.broker.keys;
 
-import dev.baton.protocol.runtime.ByteBudget;
-import dev.baton.protocol.error.ErrorCode;
 import dev.baton.broker.log.KeyEntry;
 import dev.baton.broker.log.KeyRange;
 import dev.baton.broker.log.LogStore;
 import dev.baton.broker.log.PartitionLog;
+import dev.baton.protocol.error.ErrorCode;
+import dev.baton.protocol.message.BrokerCall.CopiedKeys;
+import dev.baton.protocol.message.BrokerCall.CopyKeys;
+import dev.baton.protocol.runtime.ByteBudget;
 import dev.baton.protocol.runtime.Responder;
 
 /** Serves other replicas the key entries that they lack, whether this one leads or follows. */

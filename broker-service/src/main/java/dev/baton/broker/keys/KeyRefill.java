@@ -1,23 +1,25 @@
 package dev.baton.broker.keys;
 
-import java.util.ArrayList;
-import dev.baton.protocol.metadata.Broker;
-import dev.baton.support.cluster.ClusterView;
-import java.util.Collections;
-import java.util.Comparator;
-import java.util.function.Consumer;
-import dev.baton.protocol.error.ErrorCode;
-import java.util.Iterator;
 import dev.baton.broker.log.KeyEntry;
 import dev.baton.broker.log.KeyMender;
 import dev.baton.broker.log.KeyRange;
-import java.util.List;
-import java.util.Optional;
+import dev.baton.protocol.error.ErrorCode;
+import dev.baton.protocol.error.Result;
+import dev.baton.protocol.message.BrokerCall.CopiedKeys;
+import dev.baton.protocol.message.BrokerCall.CopyKeys;
+import dev.baton.protocol.metadata.Broker;
 import dev.baton.protocol.metadata.Partition;
 import dev.baton.protocol.metadata.PartitionId;
-import dev.baton.protocol.error.Result;
+import dev.baton.support.cluster.ClusterView;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.function.Consumer;
 
 /** One pass over a log's key files, which fills each gap from the other replicas, or else from the log itself. */
 public final class KeyRefill {
@@ -99,13 +101,18 @@ public final class KeyRefill {
         } else {
             int source = sources.next();
             KeyRange numbers = gap.get().numbers();
-            copy(source, numbers, reply -> reply.match(
-                    copied -> mender.fill(
-                            numbers, KeyEntry.readAll(copied.entries(), numbers.first()), rest -> ask(rest, sources)),
-                    problem -> {
-                        silent.add(source);
-                        ask(gap, sources);
-                    }));
+            copy(
+                    source,
+                    numbers,
+                    reply -> reply.match(
+                            copied -> mender.fill(
+                                    numbers,
+                                    KeyEntry.readAll(copied.entries(), numbers.first()),
+                                    rest -> ask(rest, sources)),
+                            problem -> {
+                                silent.add(source);
+                                ask(gap, sources);
+                            }));
         }
     }
 

@@ -1,22 +1,22 @@
 package dev.baton.broker.keys;
 
-import java.util.function.BooleanSupplier;
-import dev.baton.support.cluster.ClusterView;
+import dev.baton.broker.log.KeyMender;
+import dev.baton.broker.log.LogStore;
+import dev.baton.broker.log.PartitionLog;
 import dev.baton.protocol.error.ErrorCode;
+import dev.baton.protocol.error.Problem;
+import dev.baton.protocol.metadata.PartitionId;
+import dev.baton.support.cluster.ClusterView;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
-import dev.baton.broker.log.KeyMender;
-import dev.baton.broker.log.LogStore;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import java.util.Map;
 import java.util.Optional;
-import dev.baton.protocol.metadata.PartitionId;
-import dev.baton.broker.log.PartitionLog;
-import dev.baton.protocol.error.Problem;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Mends the keys of a leader that has met a gap in them, and checks every log's keys daily. */
 public final class KeyRepairs {
@@ -28,7 +28,8 @@ public final class KeyRepairs {
     private static final long CHECK_PAUSE_MILLIS = 100;
 
     private static final long RETRY_MILLIS = 1_000;
-    private static final String DAMAGED = "The leader's list of idempotency keys is damaged, so it cannot tell a repeat. ";
+    private static final String DAMAGED =
+            "The leader's list of idempotency keys is damaged, so it cannot tell a repeat. ";
 
     private final ClusterView cluster;
     private final LogStore store;

@@ -27,7 +27,14 @@ record Checkpoint(
         long offset = snapshot.offset();
         var producers = new ProducerHistory.Saved(offset, snapshot.producers());
         return new Checkpoint(
-                condition, false, offset, offset, snapshot.epochs(), producers, List.of(SegmentSummary.empty(offset)), snapshot.keys());
+                condition,
+                false,
+                offset,
+                offset,
+                snapshot.epochs(),
+                producers,
+                List.of(SegmentSummary.empty(offset)),
+                snapshot.keys());
     }
 
     Checkpoint withRestarting(boolean value) {
@@ -81,6 +88,7 @@ record Checkpoint(
                 in.getLong(),
                 EpochTable.read(in),
                 new ProducerHistory.Saved(in.getLong(), StampedBatch.readAll(in)),
-                Frame.readList(in, SegmentSummary::read), KeyRange.read(in));
+                Frame.readList(in, SegmentSummary::read),
+                KeyRange.read(in));
     }
 }

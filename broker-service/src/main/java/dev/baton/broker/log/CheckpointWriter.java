@@ -38,9 +38,7 @@ final class CheckpointWriter {
     }
 
     boolean needsDurable(LogState state) {
-        return lacksEpoch(state)
-                || hasExpiredFiles(state)
-                || bytesSinceDurable >= DURABLE_EVERY_BYTES;
+        return lacksEpoch(state) || hasExpiredFiles(state) || bytesSinceDurable >= DURABLE_EVERY_BYTES;
     }
 
     /** Captures the state now. The write may run once all that the state holds is durable. */
@@ -69,7 +67,8 @@ final class CheckpointWriter {
     }
 
     private boolean hasExpiredFiles(LogState state) {
-        return state.firstStoredOffset() > firstFileOffset || state.keys().range().first() > firstKeyNumber;
+        return state.firstStoredOffset() > firstFileOffset
+                || state.keys().range().first() > firstKeyNumber;
     }
 
     private void write(Checkpoint checkpoint, List<SegmentIndex.Unwritten> indexes, boolean durable, boolean expired)

@@ -39,6 +39,7 @@ final class Hole {
                 before.highWatermark(),
                 end.epochs(),
                 new ProducerHistory.Saved(end.offset(), end.producers()),
-                segments, end.keys());
+                segments,
+                end.keys());
     }
 }

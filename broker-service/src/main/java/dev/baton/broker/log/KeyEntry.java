@@ -1,13 +1,13 @@
 package dev.baton.broker.log;
 
-import java.util.ArrayList;
-import java.nio.ByteBuffer;
-import java.util.zip.CRC32C;
 import dev.baton.protocol.batch.Hash;
 import dev.baton.protocol.batch.KeyStamp;
+import dev.baton.protocol.batch.RecordBatch;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import dev.baton.protocol.batch.RecordBatch;
+import java.util.zip.CRC32C;
 
 /**
  * What is remembered of one keyed batch. An offset and an epoch name the same batch on every replica, so an entry from
@@ -53,7 +53,10 @@ public record KeyEntry(KeyStamp stamp, long offset, int leaderEpoch) {
         ByteBuffer own = out.slice();
         stamp.key().writeTo(out);
         stamp.content().writeTo(out);
-        out.putLong(stamp.writeId()).putLong(stamp.appendMillis()).putLong(offset).putInt(leaderEpoch);
+        out.putLong(stamp.writeId())
+                .putLong(stamp.appendMillis())
+                .putLong(offset)
+                .putInt(leaderEpoch);
         out.putInt(checksum(own, number()));
     }
 

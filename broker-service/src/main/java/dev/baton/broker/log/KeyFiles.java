@@ -1,13 +1,12 @@
 package dev.baton.broker.log;
 
-import java.nio.ByteBuffer;
-import java.util.Collection;
-import java.io.IOException;
-import java.util.List;
-import java.util.regex.Pattern;
-
 import dev.baton.broker.disk.Disk;
 import dev.baton.broker.disk.DiskFile;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.Collection;
+import java.util.List;
+import java.util.regex.Pattern;
 
 /** The files that hold a log's key entries, each at the place that its number gives. Every method blocks. */
 record KeyFiles(Disk disk, String folder) {

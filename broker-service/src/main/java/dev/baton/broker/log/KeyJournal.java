@@ -3,13 +3,13 @@ package dev.baton.broker.log;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.SortedSet;
+import java.util.Set;
 import java.util.TreeSet;
 
 /** What the heap knows of a log's keys: their numbers, and the entries that the next flush writes. It does no I/O. */
 final class KeyJournal {
     private final KeyFiles files;
-    private final SortedSet<Long> unsyncedFiles = new TreeSet<>();
+    private final Set<Long> unsyncedFiles = new TreeSet<>();
     private List<KeyEntry> unwritten = new ArrayList<>(0);
     private KeyRange range;
     private KeyTable table = new KeyTable();

@@ -1,10 +1,10 @@
 package dev.baton.broker.log;
 
+import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.List;
 import java.util.stream.LongStream;
-import java.util.Optional;
 
 /**
  * Finds and fills the gaps in a log's key files, one file at a time. It takes its turn among the log's writes, so it
@@ -56,7 +56,8 @@ public final class KeyMender {
                 view -> {
                     long last = view.endOffset() - 1;
                     return LongStream.range(gap.numbers().first(), gap.numbers().end())
-                            .mapToObj(number -> KeyEntry.lost(number, last, view.epochs().epochAt(last)))
+                            .mapToObj(number ->
+                                    KeyEntry.lost(number, last, view.epochs().epochAt(last)))
                             .toList();
                 },
                 left -> done.run());

@@ -1,8 +1,9 @@
 package dev.baton.broker.log;
 
-import java.util.ArrayList;
-import java.nio.ByteBuffer;
+import java.io.DataOutputStream;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.List;
 
 /** The numbers of keyed batches, from the first up to the end. */

@@ -1,17 +1,16 @@
 package dev.baton.broker.log;
 
-import java.util.ArrayList;
-import java.nio.ByteBuffer;
-import java.util.zip.CRC32C;
-import java.util.Collection;
+import dev.baton.broker.disk.DiskFile;
 import dev.baton.protocol.batch.Hash;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
-
-import dev.baton.broker.disk.DiskFile;
+import java.util.zip.CRC32C;
 
 /**
  * A hash table in a file, from a key to the numbers that may be its entry's. Only a leader needs it, so it is brought up

@@ -1,13 +1,13 @@
 package dev.baton.broker.log;
 
-import java.util.ArrayList;
-import java.io.IOException;
-import java.util.List;
 import dev.baton.protocol.metadata.LogEnd;
-import java.util.stream.LongStream;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.LongStream;
 
 /**
  * The key files as one log sees them at one moment. An entry counts only if the log has its offset in its epoch, so

@@ -1,24 +1,22 @@
 package dev.baton.broker.log;
 
-import java.util.stream.Collectors;
-import java.util.Comparator;
-import java.util.function.Consumer;
-import dev.baton.protocol.error.ErrorCode;
+import dev.baton.broker.disk.Disk;
 import dev.baton.protocol.batch.Hash;
+import dev.baton.protocol.error.ErrorCode;
+import dev.baton.protocol.error.Result;
+import dev.baton.protocol.metadata.PartitionId;
+import dev.baton.protocol.metadata.TopicSetting;
 import java.io.IOException;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BinaryOperator;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import java.util.Map;
-import dev.baton.protocol.metadata.PartitionId;
-import dev.baton.protocol.error.Result;
-import java.util.Set;
-import java.util.stream.Stream;
-import dev.baton.protocol.metadata.TopicSetting;
-
-import java.util.function.BinaryOperator;
-
-import dev.baton.broker.disk.Disk;
 
 /** The idempotency keys that one log remembers. Every call and every callback is on the node's thread. */
 public final class Keys {
@@ -42,7 +40,10 @@ public final class Keys {
     private final LogReader reader;
     private final TaskQueue searches = new TaskQueue();
     private long rememberMillis = TopicSetting.IDEMPOTENCY_MS.defaultFor(1);
-    private long rememberCount = TopicSetting.MAX_IDEMPOTENCY_KEYS;
+
+    /** Nothing may be dropped before the topic's limit is known. */
+    private long rememberCount = Integer.MAX_VALUE;
+
     private boolean failing;
 
     Keys(PartitionId id, Volume volume, KeyFiles files, LogWriter writer, LogReader reader) {

@@ -146,8 +146,10 @@ final class LogReader {
                 long firstKey = state.keys().range().first();
                 background(
                         state,
-                        () -> Result.ok(
-                                folder.readSnapshot(offset).orElse(standIn).withKeysFrom(firstKey).encode()),
+                        () -> Result.ok(folder.readSnapshot(offset)
+                                .orElse(standIn)
+                                .withKeysFrom(firstKey)
+                                .encode()),
                         again,
                         then);
             });

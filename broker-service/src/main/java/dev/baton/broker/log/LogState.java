@@ -1,7 +1,6 @@
 package dev.baton.broker.log;
 
 import dev.baton.broker.log.PartitionLog.Condition;
-import dev.baton.protocol.batch.BatchHeader;
 import dev.baton.protocol.batch.RecordBatch;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,7 +29,8 @@ final class LogState {
 
     Checkpoint checkpoint() {
         List<SegmentSummary> summaries = segments.stream().map(Segment::summary).toList();
-        return new Checkpoint(condition, false, startOffset, highWatermark, epochs, producers.save(), summaries, keys.range());
+        return new Checkpoint(
+                condition, false, startOffset, highWatermark, epochs, producers.save(), summaries, keys.range());
     }
 
     /** Oldest first, and never empty. */

@@ -1,13 +1,12 @@
 package dev.baton.broker.log;
 
 import dev.baton.protocol.batch.Hash;
-import java.util.ArrayList;
 import dev.baton.protocol.batch.RecordBatch;
 import dev.baton.protocol.batch.StoredRecord;
 import dev.baton.protocol.error.Result;
 import java.io.IOException;
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
+import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;

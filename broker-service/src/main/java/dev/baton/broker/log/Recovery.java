@@ -70,7 +70,9 @@ final class Recovery {
     /** With the snapshot lost too, the key files alone know how many keys there were. */
     private Snapshot snapshotAt(long offset) throws IOException {
         Optional<Snapshot> stored = folder.readSnapshot(offset);
-        return stored.isPresent() ? stored.get() : Snapshot.blank(offset).withKeys(folder.keys().range());
+        return stored.isPresent()
+                ? stored.get()
+                : Snapshot.blank(offset).withKeys(folder.keys().range());
     }
 
     private Checkpoint resume(Checkpoint stored, List<Long> files) throws IOException {

@@ -50,7 +50,8 @@ final class Truncation {
                 Math.min(before.highWatermark(), end),
                 before.epochs().before(end),
                 producersAt(end, kept),
-                kept, keysBelow(end));
+                kept,
+                keysBelow(end));
         if (end > last.endOffset()) {
             var snapshot = new Snapshot(
                     end, after.epochs(), new ProducerTable(after.producers().batches()).batches(), after.keys());

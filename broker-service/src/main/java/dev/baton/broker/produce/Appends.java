@@ -5,14 +5,18 @@ import dev.baton.broker.leader.Leaderships;
 import dev.baton.broker.log.LogStore;
 import dev.baton.broker.log.PartitionLog;
 import dev.baton.protocol.batch.CorruptBatchException;
+import dev.baton.protocol.batch.KeyStamp;
 import dev.baton.protocol.batch.RecordBatch;
 import dev.baton.protocol.error.ErrorCode;
+import dev.baton.protocol.error.Problem;
 import dev.baton.protocol.error.Result;
 import dev.baton.protocol.message.BrokerCall.Append;
 import dev.baton.protocol.message.BrokerCall.Appended;
 import dev.baton.protocol.runtime.Responder;
 import dev.baton.support.records.Refusals;
 import java.nio.ByteBuffer;
+import java.util.Optional;
+import java.util.function.IntFunction;
 
 /** Serves {@code Append} calls. */
 public final class Appends {
@@ -27,23 +31,38 @@ public final class Appends {
     public void append(Append call, Responder<Appended> responder) {
         Leadership leadership = leaderships.require(call.partition(), call.leaderEpoch());
         RecordBatch batch = parse(call.batch());
+        if (KeyStamp.of(batch).isPresent()) {
+            throw ErrorCode.INVALID_REQUEST
+                    .because("The batch has a header that is reserved for idempotency keys.")
+                    .exception();
+        }
         PartitionLog.Admission admission = leadership.log().admit(batch);
         if (admission instanceof PartitionLog.Admission.Duplicate original) {
-            answerWhenCommitted(leadership, original.baseOffset(), batch.recordCount(), responder);
+            acknowledge(leadership, original.baseOffset(), batch.recordCount(), responder);
         } else if (admission instanceof PartitionLog.Admission.OutOfSequence gap) {
             responder.refuse(ErrorCode.OUT_OF_SEQUENCE.because(gap.reason()));
-        } else if (!leadership.hasEnoughReplicas()) {
-            responder.refuse(Refusals.notEnoughReplicas(
-                    leadership.topic(), call.partition().index()));
-        } else if (store.full()) {
-            responder.refuse(ErrorCode.DISK_FULL.because(
-                    "The disk of this partition's leader is full. Delete a topic, or give the broker more space."));
         } else {
-            answerWhenCommitted(leadership, leadership.append(batch), batch.recordCount(), responder);
+            obstacle(leadership)
+                    .ifPresentOrElse(
+                            responder::refuse,
+                            () -> acknowledge(leadership, leadership.append(batch), batch.recordCount(), responder));
         }
     }
 
-    private static RecordBatch parse(byte[] bytes) {
+    /** Why the partition takes no further batch for now, if that is so. */
+    Optional<Problem> obstacle(Leadership leadership) {
+        if (!leadership.hasEnoughReplicas()) {
+            return Optional.of(Refusals.notEnoughReplicas(
+                    leadership.topic(), leadership.log().id().index()));
+        }
+        if (store.full()) {
+            return Optional.of(ErrorCode.DISK_FULL.because(
+                    "The disk of this partition's leader is full. Delete a topic, or give the broker more space."));
+        }
+        return Optional.empty();
+    }
+
+    static RecordBatch parse(byte[] bytes) {
         try {
             ByteBuffer in = ByteBuffer.wrap(bytes);
             RecordBatch batch = RecordBatch.read(in);
@@ -58,15 +77,23 @@ public final class Appends {
         }
     }
 
-    private static void answerWhenCommitted(
-            Leadership leadership, long baseOffset, int count, Responder<Appended> responder) {
-        long end = baseOffset + count;
+    private static void acknowledge(Leadership leadership, long baseOffset, int count, Responder<Appended> responder) {
+        answerWhenCommitted(leadership, baseOffset + count, responder, copies -> new Appended(baseOffset, copies));
+    }
+
+    static <R> void answerWhenCommitted(
+            Leadership leadership, long end, Responder<R> responder, IntFunction<R> withCopies) {
         Runnable answer = () -> responder.answer(
                 leadership.ended()
                         ? ErrorCode.OUTCOME_UNKNOWN
                                 .because("The leader changed before the batch was committed.")
                                 .result()
-                        : Result.ok(new Appended(baseOffset, leadership.copies(end))));
+                        : Result.ok(withCopies.apply(leadership.copies(end))));
+        whenCommitted(leadership, end, responder, answer);
+    }
+
+    /** Also answers when the lead ends first. */
+    static void whenCommitted(Leadership leadership, long end, Responder<?> responder, Runnable answer) {
         if (leadership.log().highWatermark() >= end) {
             answer.run();
         } else {

@@ -1,23 +1,25 @@
 package dev.baton.broker.produce;
 
-import dev.baton.protocol.error.ErrorCode;
-import dev.baton.protocol.batch.Hash;
-import java.util.HashMap;
-import dev.baton.broker.log.KeyEntry;
 import dev.baton.broker.keys.KeyRepairs;
-import dev.baton.protocol.batch.KeyStamp;
-import dev.baton.broker.log.Keys;
 import dev.baton.broker.leader.Leadership;
 import dev.baton.broker.leader.Leaderships;
+import dev.baton.broker.log.KeyEntry;
+import dev.baton.broker.log.Keys;
+import dev.baton.protocol.batch.Hash;
+import dev.baton.protocol.batch.KeyStamp;
+import dev.baton.protocol.batch.RecordBatch;
+import dev.baton.protocol.error.ErrorCode;
+import dev.baton.protocol.error.Problem;
+import dev.baton.protocol.error.Result;
+import dev.baton.protocol.message.BrokerCall.AppendKeyed;
+import dev.baton.protocol.message.BrokerCall.KeyedAppended;
+import dev.baton.protocol.runtime.Responder;
+import dev.baton.protocol.runtime.Scheduler;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import dev.baton.protocol.error.Problem;
-import dev.baton.protocol.batch.RecordBatch;
-import dev.baton.protocol.runtime.Responder;
-import dev.baton.protocol.error.Result;
-import dev.baton.protocol.runtime.Scheduler;
 import java.util.Set;
 
 /**
@@ -144,7 +146,8 @@ public final class KeyedAppends {
 
     private static Problem reused(Leadership leadership, KeyEntry original) {
         return ErrorCode.IDEMPOTENCY_KEY_REUSED.because("This Idempotency-Key was used for other records, from offset "
-                + original.offset() + " of " + leadership.topic().label(leadership.log().id().index())
+                + original.offset() + " of "
+                + leadership.topic().label(leadership.log().id().index())
                 + ". A repeat must have the same keys and values, byte for byte. Give other records another key.");
     }
 

@@ -61,6 +61,7 @@ final class Replica implements Following.Owner {
         }
         label = topic.label(log.id().index());
         log.configure(topic.setting(TopicSetting.SEGMENT_BYTES), topic.setting(TopicSetting.SEGMENT_MS));
+        log.keys().configure(topic.setting(TopicSetting.IDEMPOTENCY_MS), topic.setting(TopicSetting.IDEMPOTENCY_KEYS));
         log.advanceStart(row.trimmedBefore());
         var wanted = new Role(row.leader(), row.leaderEpoch());
         if (wanted.equals(role)) {

@@ -1,15 +1,17 @@
 package dev.baton.gateway.produce;
 
-import dev.baton.protocol.runtime.Cancellable;
-import java.util.function.Consumer;
-import dev.baton.protocol.runtime.Deadline;
 import dev.baton.gateway.routing.LeaderCall;
-import dev.baton.protocol.metadata.PartitionId;
-import dev.baton.protocol.error.Problem;
-import dev.baton.support.records.Refusals;
 import dev.baton.gateway.routing.Router;
+import dev.baton.protocol.error.Problem;
+import dev.baton.protocol.message.BrokerCall.AppendKeyed;
+import dev.baton.protocol.message.BrokerCall.KeyedAppended;
+import dev.baton.protocol.metadata.PartitionId;
+import dev.baton.protocol.runtime.Cancellable;
+import dev.baton.protocol.runtime.Deadline;
 import dev.baton.protocol.runtime.Scheduler;
+import dev.baton.support.records.Refusals;
 import dev.baton.support.records.WriteOutcome;
+import java.util.function.Consumer;
 
 /**
  * One request's keyed batch for one partition. Its key makes a resend harmless and it has no sequence, so it waits for no

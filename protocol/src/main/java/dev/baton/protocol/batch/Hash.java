@@ -1,10 +1,8 @@
 package dev.baton.protocol.batch;
 
 import java.nio.ByteBuffer;
-
-import java.security.NoSuchAlgorithmException;
-
 import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
 
 /** The first half of a SHA-256. */
 public record Hash(long high, long low) {

@@ -1,10 +1,11 @@
 package dev.baton.protocol.batch;
 
-import java.util.ArrayList;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /**
  * Names the batch of a request that has an idempotency key. It travels as the first header of the first record.

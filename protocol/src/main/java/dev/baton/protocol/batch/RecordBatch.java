@@ -84,6 +84,10 @@ public final class RecordBatch extends BatchHeader {
         buffer.putLong(0, baseOffset).putInt(LEADER_EPOCH_AT, leaderEpoch);
     }
 
+    void renewChecksum() {
+        buffer.putInt(CRC_AT, checksum(buffer));
+    }
+
     public ByteBuffer bytes() {
         return buffer.duplicate();
     }

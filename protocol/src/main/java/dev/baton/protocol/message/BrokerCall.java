@@ -21,6 +21,27 @@ public sealed interface BrokerCall<R> extends Call<R> {
 
     record Appended(long baseOffset, int copies) {}
 
+    /** Like {@link Append}, for a batch that has a {@code KeyStamp}. It is appended only if its key is new. */
+    record AppendKeyed(PartitionId partition, int leaderEpoch, byte[] batch) implements BrokerCall<KeyedAppended> {
+        @Override
+        public Lane lane() {
+            return Lane.PRODUCE;
+        }
+    }
+
+    /** A duplicate is a batch that another request wrote. */
+    record KeyedAppended(long baseOffset, int copies, boolean duplicate) {}
+
+    /** Asks any replica for the entries of the keyed batches with these numbers. The caller checks them. */
+    record CopyKeys(PartitionId partition, long first, long end) implements BrokerCall<CopiedKeys> {
+        @Override
+        public Lane lane() {
+            return Lane.FETCH;
+        }
+    }
+
+    record CopiedKeys(byte[] entries) {}
+
     /** Turns a place in a partition into an offset. */
     record Locate(PartitionId partition, int leaderEpoch, long knownCommitted, Place place)
             implements BrokerCall<Located> {

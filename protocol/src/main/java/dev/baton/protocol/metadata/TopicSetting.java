@@ -7,6 +7,8 @@ import java.util.stream.Stream;
 
 /** The keys of a topic's config, under Kafka's names. */
 public enum TopicSetting {
+    IDEMPOTENCY_KEYS("idempotency.keys", 1, 1_000_000),
+    IDEMPOTENCY_MS("idempotency.ms", 1, Long.MAX_VALUE),
     MAX_MESSAGE_BYTES("max.message.bytes", 1, 8 << 20),
     MIN_INSYNC_REPLICAS("min.insync.replicas", 1, Short.MAX_VALUE),
     RETENTION_BYTES("retention.bytes", -1, Long.MAX_VALUE),
@@ -37,10 +39,11 @@ public enum TopicSetting {
     /** The value that holds where a topic sets none. For retention, -1 is no limit. */
     public long defaultFor(int replicationFactor) {
         return switch (this) {
+            case IDEMPOTENCY_KEYS -> 100_000;
             case MAX_MESSAGE_BYTES -> 1 << 20;
             case MIN_INSYNC_REPLICAS -> (replicationFactor + 1) / 2;
             case RETENTION_BYTES -> -1;
-            case RETENTION_MS, SEGMENT_MS -> WEEK_MILLIS;
+            case IDEMPOTENCY_MS, RETENTION_MS, SEGMENT_MS -> WEEK_MILLIS;
             case SEGMENT_BYTES -> 1 << 30;
         };
     }

@@ -1,10 +1,10 @@
 package dev.baton.support.http;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.baton.protocol.json.UserText;
 import java.util.List;
 import java.util.Optional;
-import dev.baton.protocol.json.UserText;
-
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 /** Reads the {@code Idempotency-Key} of a request. Only its hash is stored, so it may have any length and any bytes. */
 final class IdempotencyHeader {

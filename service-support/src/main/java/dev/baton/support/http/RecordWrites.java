@@ -1,20 +1,18 @@
 package dev.baton.support.http;
 
-import dev.baton.support.records.Idempotency;
-import java.util.Optional;
 import dev.baton.protocol.error.ErrorCode;
 import dev.baton.protocol.error.Problem;
 import dev.baton.protocol.json.JsonOutput;
 import dev.baton.protocol.json.PostedRecord;
 import dev.baton.protocol.json.RecordParser;
-import dev.baton.protocol.json.UserText;
+import dev.baton.support.records.Idempotency;
 import dev.baton.support.records.RecordApi;
 import dev.baton.support.records.WriteOutcome;
 import dev.baton.support.records.WriteRequest;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Function;
+import java.util.Optional;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +20,8 @@ import org.jspecify.annotations.Nullable;
 final class RecordWrites {
     private static final int MAX_BODY_BYTES = 16 << 20;
     private static final int OUTCOME_BYTES = 72;
-    private static final String REPEAT = " Send the same request again, with the same Idempotency-Key: it writes only what is missing.";
+    private static final String REPEAT =
+            " Send the same request again, with the same Idempotency-Key: it writes only what is missing.";
 
     private RecordWrites() {}
 
@@ -50,16 +49,17 @@ final class RecordWrites {
                         entries(RecordParser.parse(body, System.currentTimeMillis(), reserveBytes), partition));
     }
 
-    static void serve(
-            Exchange exchange, RecordApi api, String topic, Answer answer, Format format) {
+    static void serve(Exchange exchange, RecordApi api, String topic, Answer answer, Format format) {
         Optional<byte[]> key = IdempotencyHeader.of(exchange);
         exchange.readBody(MAX_BODY_BYTES, body -> {
             long bodyAndBatchBytes = (long) body.capacity() + body.remaining();
             List<WriteRequest.Entry> records =
                     format.parse(body, bytes -> exchange.memory().reserve(bodyAndBatchBytes + bytes));
-            Idempotency idempotency = key.map(bytes -> new Idempotency(bytes, records)).orElse(null);
+            Idempotency idempotency =
+                    key.map(bytes -> new Idempotency(bytes, records)).orElse(null);
             var request = new WriteRequest(topic, records, exchange.timeoutMillis(), idempotency);
-            exchange.<List<WriteOutcome>>ask(then -> api.write(request, then), outcomes -> answer.to(outcomes, key.isPresent()));
+            exchange.<List<WriteOutcome>>ask(
+                    then -> api.write(request, then), outcomes -> answer.to(outcomes, key.isPresent()));
         });
     }
 
@@ -84,7 +84,10 @@ final class RecordWrites {
         List<WriteOutcome.NotWritten> refused = only(WriteOutcome.NotWritten.class, outcomes);
         if (!unknown.isEmpty()) {
             Problem cause = unknown.get(0).cause();
-            String detail = cause.detail() + (keyed ? REPEAT : " Records marked 'unknown' may have been written, so a resend may repeat them.");
+            String detail = cause.detail()
+                    + (keyed
+                            ? REPEAT
+                            : " Records marked 'unknown' may have been written, so a resend may repeat them.");
             return failure(new Problem(ErrorCode.OUTCOME_UNKNOWN, detail, cause.facts()), keyed, outcomes);
         }
         if (refused.isEmpty()) {
@@ -93,7 +96,8 @@ final class RecordWrites {
         Problem cause = refused.get(0).cause();
         if (refused.size() < outcomes.size()) {
             boolean repeatable = keyed && cause.code().retryable();
-            String detail = cause.detail() + (repeatable ? REPEAT : " Some records were written: resend only those marked 'not_written'.");
+            String detail = cause.detail()
+                    + (repeatable ? REPEAT : " Some records were written: resend only those marked 'not_written'.");
             return failure(new Problem(cause.code(), detail, cause.facts()), repeatable, outcomes);
         }
         return failure(cause, cause.code().retryable(), outcomes);

@@ -1,13 +1,12 @@
 package dev.baton.support.records;
 
-import java.nio.ByteBuffer;
 import dev.baton.protocol.batch.Hash;
 import dev.baton.protocol.batch.KeyStamp;
+import dev.baton.protocol.batch.RecordData;
+import java.nio.ByteBuffer;
+import java.security.MessageDigest;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import dev.baton.protocol.batch.RecordData;
-
-import java.security.MessageDigest;
 
 /** A request's idempotency key, and a hash of each record's key and value. Making one takes time: do it off the node's thread. */
 public final class Idempotency {

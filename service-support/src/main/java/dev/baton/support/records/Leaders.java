@@ -14,6 +14,9 @@ public interface Leaders {
     /** Writes the records in order, all or none. A written outcome has the first one's offset. */
     void append(PartitionId partition, List<RecordData> records, Deadline deadline, Consumer<WriteOutcome> then);
 
+    /** Writes a batch that has a {@code KeyStamp}, unless the partition remembers its key. */
+    void appendKeyed(PartitionId partition, byte[] batch, Deadline deadline, Consumer<WriteOutcome> then);
+
     /** Puts a question that is safe to repeat. The answer never comes before this method returns. */
     <R> Cancellable ask(PartitionId partition, Question<R> question, Deadline deadline, Consumer<Result<R>> then);
 

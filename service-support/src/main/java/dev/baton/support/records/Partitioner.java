@@ -1,6 +1,5 @@
 package dev.baton.support.records;
 
-import org.jspecify.annotations.Nullable;
 import dev.baton.protocol.error.ErrorCode;
 import dev.baton.protocol.metadata.Id;
 import dev.baton.protocol.metadata.Metadata;
@@ -13,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.random.RandomGenerator;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Chooses the partitions of a request's records. */
 final class Partitioner {

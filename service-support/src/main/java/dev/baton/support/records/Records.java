@@ -45,7 +45,7 @@ public final class Records implements RecordApi {
                 request.topic(),
                 deadline,
                 found -> found.match(
-                        topic -> Result.of(() -> partitioner.assign(topic, request.records()))
+                        topic -> Result.of(() -> partitioner.assign(topic, request.records(), request.idempotency()))
                                 .match(partitions -> write(topic, request, partitions, deadline, then), refuse),
                         refuse));
     }
@@ -76,24 +76,40 @@ public final class Records implements RecordApi {
             int[] partitions,
             Deadline deadline,
             Consumer<Result<List<WriteOutcome>>> then) {
-        SortedMap<Integer, List<RecordData>> runs = new TreeMap<>();
+        SortedMap<Integer, List<Integer>> runs = new TreeMap<>();
         for (int i = 0; i < partitions.length; i++) {
-            runs.computeIfAbsent(partitions[i], index -> new ArrayList<>())
-                    .add(request.records().get(i).data());
+            runs.computeIfAbsent(partitions[i], index -> new ArrayList<>()).add(i);
         }
-        Gather.<Map.Entry<Integer, List<RecordData>>, WriteOutcome>all(
+        Gather.<Map.Entry<Integer, List<Integer>>, WriteOutcome>all(
                 List.copyOf(runs.entrySet()),
-                (run, done) -> append(topic.partitionId(run.getKey()), run.getValue(), deadline, done),
+                (run, done) -> append(topic.partitionId(run.getKey()), request, run.getValue(), deadline, done),
                 outcomes -> then.accept(Result.ok(perRecord(partitions, outcomes))));
     }
 
-    private void append(PartitionId partition, List<RecordData> run, Deadline deadline, Consumer<WriteOutcome> then) {
-        leaders.append(partition, run, deadline, outcome -> {
+    /** Writes the records that have these places in the request. */
+    private void append(
+            PartitionId partition,
+            WriteRequest request,
+            List<Integer> places,
+            Deadline deadline,
+            Consumer<WriteOutcome> then) {
+        List<RecordData> run = places.stream()
+                .map(place -> request.records().get(place).data())
+                .toList();
+        int count = run.size();
+        Consumer<WriteOutcome> done = outcome -> {
             if (outcome instanceof WriteOutcome.Written written) {
-                commits.raise(partition, written.offset() + run.size());
+                commits.raise(partition, written.offset() + count);
             }
             then.accept(outcome);
-        });
+        };
+        Idempotency idempotency = request.idempotency();
+        if (idempotency == null) {
+            leaders.append(partition, run, deadline, done);
+        } else {
+            long writeId = cluster.environment().random().nextLong();
+            leaders.appendKeyed(partition, idempotency.encodeBatch(places, run, writeId), deadline, done);
+        }
     }
 
     private static List<WriteOutcome> perRecord(int[] partitions, List<WriteOutcome> perRun) {
@@ -104,7 +120,7 @@ public final class Records implements RecordApi {
             WriteOutcome outcome = requireNonNull(next.get(partition));
             outcomes.add(outcome);
             if (outcome instanceof WriteOutcome.Written written) {
-                next.put(partition, new WriteOutcome.Written(partition, written.offset() + 1, written.copies()));
+                next.put(partition, written.next());
             }
         }
         return outcomes;

@@ -40,6 +40,14 @@ public final class Refusals {
                         + partition.isr().size() + ". Bring back one of brokers " + missing + ".");
     }
 
+    /** Like {@link #unconfirmed}, for records whose idempotency key makes a repeat safe. */
+    public static WriteOutcome unconfirmedButKeyed(PartitionId partition, Problem cause) {
+        return new WriteOutcome.Unknown(
+                partition.index(),
+                ErrorCode.OUTCOME_UNKNOWN.because("The records for partition " + partition.index()
+                        + " may or may not be written. " + cause.detail()));
+    }
+
     /** The outcome of records that may be in a log, and why nobody confirmed them. */
     public static WriteOutcome unconfirmed(PartitionId partition, Problem cause) {
         return new WriteOutcome.Unknown(

@@ -1,8 +1,8 @@
 package dev.baton.support.records;
 
+import dev.baton.protocol.error.Problem;
 import dev.baton.protocol.message.BrokerCall.KeyedAppended;
 import dev.baton.protocol.metadata.PartitionId;
-import dev.baton.protocol.error.Problem;
 
 /** What became of a record, or of a run of records that share a partition. */
 public sealed interface WriteOutcome {

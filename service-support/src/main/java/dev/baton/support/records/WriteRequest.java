@@ -5,7 +5,11 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One or more records for a topic, and how long to keep trying. */
-public record WriteRequest(String topic, List<Entry> records, long timeoutMillis, @Nullable Idempotency idempotency) {
+public record WriteRequest(
+        String topic,
+        List<Entry> records,
+        long timeoutMillis,
+        @Nullable Idempotency idempotency) {
     public WriteRequest(String topic, List<Entry> records, long timeoutMillis) {
         this(topic, records, timeoutMillis, null);
     }

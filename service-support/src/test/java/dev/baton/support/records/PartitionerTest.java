@@ -30,7 +30,7 @@ class PartitionerTest {
             byte[] key = new byte[length];
             random.nextBytes(key);
 
-            assertThat(partitioner.assign(topic, List.of(entry(null, key, 1))))
+            assertThat(partitioner.assign(topic, List.of(entry(null, key, 1)), null))
                     .containsExactly(Utils.toPositive(Utils.murmur2(key)) % 9_973);
         }
     }
@@ -40,7 +40,7 @@ class PartitionerTest {
         Topic topic = topic(List.of(SERVING, OFFLINE, SERVING, SERVING));
         int[] requests = new int[4];
         for (int i = 0; i < 30; i++) {
-            int[] chosen = partitioner.assign(topic, List.of(entry(null, null, 1), entry(null, null, 1)));
+            int[] chosen = partitioner.assign(topic, List.of(entry(null, null, 1), entry(null, null, 1)), null);
             assertThat(chosen[1]).isEqualTo(chosen[0]);
             requests[chosen[0]]++;
         }
@@ -52,10 +52,12 @@ class PartitionerTest {
     void oneRecordThatTheTopicCannotTakeRefusesTheRequest() {
         Topic topic = topic(List.of(SERVING));
 
-        assertThat(partitioner.assign(topic, List.of(entry(0, null, 1 << 20)))).containsExactly(0);
-        assertThatThrownBy(() -> partitioner.assign(topic, List.of(entry(0, null, 1), entry(0, null, (1 << 20) + 1))))
+        assertThat(partitioner.assign(topic, List.of(entry(0, null, 1 << 20)), null))
+                .containsExactly(0);
+        assertThatThrownBy(() ->
+                        partitioner.assign(topic, List.of(entry(0, null, 1), entry(0, null, (1 << 20) + 1)), null))
                 .hasMessageContainingAll("Record 1", "1048576");
-        assertThatThrownBy(() -> partitioner.assign(topic, List.of(entry(1, null, 1))))
+        assertThatThrownBy(() -> partitioner.assign(topic, List.of(entry(1, null, 1)), null))
                 .hasMessageContaining("no partition 1");
     }
 

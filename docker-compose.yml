@@ -1,4 +1,5 @@
 # A whole cluster on one machine: "docker compose up", then "curl localhost:8080/v1/cluster".
+# "docker compose --profile monitoring up" adds Prometheus on port 9090 and Grafana on port 3000.
 # Authentication is off, so ports are published on loopback only.
 name: baton
 
@@ -87,7 +88,76 @@ services:
     ports: ["127.0.0.1:8080:8080"]
     healthcheck: *healthcheck
 
+  prometheus:
+    profiles: [monitoring]
+    image: prom/prometheus:v3.5.0
+    restart: unless-stopped
+    ports: ["127.0.0.1:9090:9090"]
+    configs:
+      - {source: prometheus, target: /etc/prometheus/prometheus.yml}
+      - {source: alerts, target: /etc/prometheus/alerts.yaml}
+    volumes: ["prometheus:/prometheus"]
+    healthcheck:
+      <<: *healthcheck
+      test: [CMD, wget, -q, --spider, "http://127.0.0.1:9090/-/ready"]
+
+  grafana:
+    profiles: [monitoring]
+    image: grafana/grafana:12.1.0
+    restart: unless-stopped
+    ports: ["127.0.0.1:3000:3000"]
+    environment:
+      # Anyone may look, and nobody can log in: there is no default password to guess.
+      GF_AUTH_ANONYMOUS_ENABLED: "true"
+      GF_AUTH_DISABLE_LOGIN_FORM: "true"
+      GF_AUTH_BASIC_ENABLED: "false"
+      GF_DASHBOARDS_DEFAULT_HOME_DASHBOARD_PATH: /etc/grafana/dashboards/baton.json
+    configs:
+      - {source: grafana-datasource, target: /etc/grafana/provisioning/datasources/baton.yaml}
+      - {source: grafana-provider, target: /etc/grafana/provisioning/dashboards/baton.yaml}
+      - {source: dashboard, target: /etc/grafana/dashboards/baton.json}
+    healthcheck:
+      <<: *healthcheck
+      test: [CMD, wget, -q, --spider, "http://127.0.0.1:3000/api/health"]
+
+configs:
+  alerts: {file: helm/baton/monitoring/alerts.yaml}
+  dashboard: {file: helm/baton/monitoring/dashboard.json}
+  prometheus:
+    content: |
+      global: {scrape_interval: 5s, evaluation_interval: 5s}
+      rule_files: [alerts.yaml]
+      scrape_configs:
+        - job_name: baton
+          metrics_path: /actuator/prometheus
+          static_configs:
+            - labels: {baton_cluster: baton}
+              targets:
+                - controller-1:8080
+                - controller-2:8080
+                - controller-3:8080
+                - broker-1:8080
+                - broker-2:8080
+                - broker-3:8080
+                - gateway:8080
+  grafana-datasource:
+    content: |
+      apiVersion: 1
+      datasources:
+        - name: Prometheus
+          type: prometheus
+          access: proxy
+          url: http://prometheus:9090
+          isDefault: true
+          jsonData: {timeInterval: 5s}
+  grafana-provider:
+    content: |
+      apiVersion: 1
+      providers:
+        - {name: baton, type: file, options: {path: /etc/grafana/dashboards}}
+
 volumes:
+  prometheus:
   controller-1:
   controller-2:
   controller-3:

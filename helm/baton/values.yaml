@@ -127,7 +127,20 @@ networkPolicy:
   # Peers that may call every node's HTTP port, such as Prometheus and Consul.
   monitors: []
 
+# This and prometheusRule need the Prometheus Operator, and the labels by which its Prometheus selects them.
 serviceMonitor:
   enabled: false
   interval: 30s
   labels: {}
+
+# The alerts of monitoring/alerts.yaml, for this release alone. Needs serviceMonitor.
+prometheusRule:
+  enabled: false
+  labels: {}
+  # Alerts to leave out, such as [BatonWritesSlow].
+  without: []
+
+# monitoring/dashboard.json in a ConfigMap, with the label that Grafana's sidecar looks for.
+grafanaDashboard:
+  enabled: false
+  labels: {grafana_dashboard: "1"}

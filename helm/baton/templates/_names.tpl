@@ -15,6 +15,11 @@ app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
 app.kubernetes.io/managed-by: {{ .Release.Service }}
 {{- end }}
 
+{{/* The value of the label baton_cluster in Prometheus. */}}
+{{- define "baton.cluster" -}}
+{{ .Release.Namespace }}/{{ include "baton.name" . }}
+{{- end }}
+
 {{- define "baton.secret" -}}
 {{ .Values.auth.existingSecret | default (printf "%s-auth" (include "baton.name" .)) }}
 {{- end }}

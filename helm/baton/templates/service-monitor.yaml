@@ -12,6 +12,9 @@ spec:
       path: /actuator/prometheus
       scheme: {{ include "baton.scheme" . }}
       interval: {{ quote .Values.serviceMonitor.interval }}
+      relabelings:
+        - {action: replace, targetLabel: baton_cluster, replacement: {{ include "baton.cluster" . | quote }}}
+        - {action: replace, targetLabel: instance, sourceLabels: [__meta_kubernetes_pod_name]}
       {{- if not .Values.auth.allowAnyoneOnTheNetwork }}
       authorization:
         credentials: {name: {{ include "baton.secret" . | quote }}, key: metrics-token}

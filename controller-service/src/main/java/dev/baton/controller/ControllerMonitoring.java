@@ -1,5 +1,7 @@
 package dev.baton.controller;
 
+import dev.baton.protocol.runtime.Environment;
+import dev.baton.controller.quorum.Absences;
 import dev.baton.controller.commit.Tally.Counts;
 import dev.baton.controller.quorum.QuorumHealth;
 import dev.baton.support.health.ClusterHealth;
@@ -31,6 +33,13 @@ class ControllerMonitoring {
     @Bean
     HealthIndicator raftHealthIndicator(QuorumHealth quorum) {
         return quorum::ownMember;
+    }
+
+    @Bean
+    Absences absences(QuorumHealth quorum, Environment environment, NodeThread thread) {
+        var absences = new Absences(quorum);
+        thread.run(() -> environment.scheduler().every(1_000, absences::check));
+        return absences;
     }
 
     @Bean

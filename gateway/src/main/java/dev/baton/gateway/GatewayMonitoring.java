@@ -1,5 +1,6 @@
 package dev.baton.gateway;
 
+import dev.baton.gateway.monitoring.BrokerNews;
 import dev.baton.gateway.monitoring.HealthSurvey;
 import dev.baton.gateway.monitoring.TrafficSurvey;
 import dev.baton.gateway.resilience.BrokerGuards;
@@ -51,6 +52,13 @@ class GatewayMonitoring {
                 return id.getName().startsWith("resilience4j.") ? id.withName("baton." + id.getName()) : id;
             }
         };
+    }
+
+    @Bean
+    BrokerNews brokerNews(GatewayNode node) {
+        var news = new BrokerNews();
+        node.cluster().watcher().onChange(news::observe);
+        return news;
     }
 
     @Bean

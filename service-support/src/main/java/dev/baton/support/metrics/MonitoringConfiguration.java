@@ -1,5 +1,9 @@
 package dev.baton.support.metrics;
 
+import org.springframework.context.event.ContextClosedEvent;
+import org.springframework.context.ApplicationListener;
+import org.slf4j.LoggerFactory;
+import org.slf4j.Logger;
 import dev.baton.protocol.message.NodeCall.Checkup;
 import dev.baton.protocol.runtime.Environment;
 import dev.baton.protocol.runtime.Routes;
@@ -14,6 +18,14 @@ import org.springframework.context.annotation.Configuration;
 /** Measures a service's requests, and lets gateways ask for its health. */
 @Configuration(proxyBeanMethods = false)
 public class MonitoringConfiguration {
+    private static final Logger LOG = LoggerFactory.getLogger("Service");
+
+    /** Without it, the log of a node that was stopped ends like that of one that was killed. */
+    @Bean
+    ApplicationListener<ContextClosedEvent> stopNotice() {
+        return closed -> LOG.info("Stopping");
+    }
+
     @Bean
     RequestMeters requestMeters(MeterRegistry registry) {
         return new RequestMeters(registry);

@@ -1,5 +1,8 @@
 package dev.baton.system.deploy;
 
+import tools.jackson.databind.JsonNode;
+import java.nio.file.Files;
+import java.io.IOException;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -23,19 +26,20 @@ class ComposeIT {
     @Test
     @Tag("tools")
     void everyServiceHasAHealthCheckAndIsPublishedOnLoopbackOnly() {
-        try (ComposeProject project = new ComposeProject(folder)) {
-            assertThat(project.services().values()).hasSize(8).allMatch(service -> service.has("healthcheck"));
-            assertThat(project.services()
-                            .valueStream()
-                            .flatMap(service -> service.path("ports").valueStream()))
-                    .extracting(port -> port.path("host_ip").asString(""))
-                    .containsOnly("127.0.0.1");
-        }
+        JsonNode project = ComposeProject.resolve(folder, "monitoring");
+        JsonNode services = project.get("services");
+
+        assertThat(services.values()).hasSize(10).allMatch(service -> service.has("healthcheck"));
+        assertThat(services.valueStream().flatMap(service -> service.path("ports").valueStream()))
+                .extracting(port -> port.path("host_ip").asString(""))
+                .containsOnly("127.0.0.1");
+        assertThat(ComposeProject.resolve(folder, "default").get("services").propertyNames()).hasSize(8).doesNotContain("prometheus", "grafana");
+        assertThat(project.get("configs").findValuesAsString("file")).map(Path::of).containsExactlyInAnyOrder(Prometheus.ALERTS, Prometheus.DASHBOARD);
     }
 
     @Test
     @Tag("full")
-    void clusterFormsThroughConsulAndRidesOutAFailoverAndARollingRestart() {
+    void clusterFormsThroughConsulAndRidesOutAFailoverAndARollingRestart() throws IOException {
         try (ComposeProject project = new ComposeProject(folder)) {
             project.up();
             URI gateway = project.url("gateway");
@@ -58,6 +62,8 @@ class ComposeIT {
                                         == count));
             }
 
+            assertPrometheusScrapesEveryNode(project);
+
             try (TopicClient orders = new TopicClient(gateway, "orders")) {
                 orders.create(3, 3);
                 Load.unnoticed(new Traffic(gateway, "orders", 6), load -> {
@@ -72,6 +78,15 @@ class ComposeIT {
                 });
                 assertThat(orders.replicasAreIdentical()).isTrue();
             }
+        }
+    }
+
+    private void assertPrometheusScrapesEveryNode(ComposeProject project) throws IOException {
+        String configuration = ComposeProject.resolve(folder, "monitoring").at("/configs/prometheus/content").asString();
+        Files.copy(Prometheus.ALERTS, folder.resolve("alerts.yaml"));
+        try (Prometheus prometheus = new Prometheus(folder, project.withAddresses(configuration))) {
+            await().atMost(Program.LIMIT).untilAsserted(() -> assertThat(prometheus.values("sum(up{baton_cluster='baton'})")).containsExactly(7.0));
+            assertThat(prometheus.get("/api/v1/rules").findValuesAsString("name")).contains("BatonNodeDown");
         }
     }
 }

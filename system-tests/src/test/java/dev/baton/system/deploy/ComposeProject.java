@@ -23,11 +23,18 @@ final class ComposeProject implements AutoCloseable {
 
     ComposeProject(Path folder) {
         engine = new Engine(folder);
-        String file = Program.ROOT.resolve("docker-compose.yml").toString();
-        String config = Program.start(folder, "docker-compose", "--file", file, "config", "--format=json")
-                .output();
-        services = JsonMapper.shared().readTree(config).get("services");
+        services = resolve(folder, "default").get("services");
         services.propertyNames().forEach(name -> addresses.put(name, engine.newAddress()));
+    }
+
+    static JsonNode resolve(Path folder, String profile) {
+        String file = Program.ROOT.resolve("docker-compose.yml").toString();
+        return JsonMapper.shared().readTree(Program.start(folder, "docker-compose", "--file", file, "--profile", profile, "config", "--format=json").output());
+    }
+
+    /** Puts addresses for the services' names in a list of Prometheus's targets. */
+    String withAddresses(String targets) {
+        return byAddress(targets.replace("- ", "- //")).replace("- //", "- ");
     }
 
     JsonNode services() {

@@ -1,9 +1,9 @@
 package dev.baton.controller;
 
-import dev.baton.protocol.runtime.Environment;
-import dev.baton.controller.quorum.Absences;
 import dev.baton.controller.commit.Tally.Counts;
+import dev.baton.controller.quorum.Absences;
 import dev.baton.controller.quorum.QuorumHealth;
+import dev.baton.protocol.runtime.Environment;
 import dev.baton.support.health.ClusterHealth;
 import dev.baton.support.health.DiskSpace;
 import dev.baton.support.health.Symptoms;

@@ -26,7 +26,8 @@ public final class Absences {
                 .forEach(name -> LOG.warn("{} does not answer; {} of {} members do", name, answering, now.members()));
         silent.stream()
                 .filter(name -> !now.silent().contains(name))
-                .forEach(name -> LOG.info("{} is no longer missing; {} of {} members answer", name, answering, now.members()));
+                .forEach(name ->
+                        LOG.info("{} is no longer missing; {} of {} members answer", name, answering, now.members()));
         silent = now.silent();
     }
 }

@@ -81,7 +81,12 @@ final class NodeFeed {
         }
         role = now;
         if (now instanceof Role.Standby standby) {
-            standby.activeId().ifPresent(id -> LOG.info("Controller {} leads the quorum", id));
+            standby.activeId()
+                    .ifPresentOrElse(
+                            id -> LOG.info("Controller {} leads the quorum", id),
+                            () -> member.get()
+                                    .ifPresent(running ->
+                                            LOG.warn("The quorum has no leader that this controller can reach")));
             listener.becameStandby(standby.activeId());
         } else {
             listener.becameActive();

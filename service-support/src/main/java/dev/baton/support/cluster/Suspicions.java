@@ -11,9 +11,12 @@ import dev.baton.protocol.runtime.Environment;
 import java.util.HashSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Tells the controller about a broker that this node cannot reach, again and again until a ping gets through. */
 public final class Suspicions {
+    private static final Logger LOG = LoggerFactory.getLogger(Suspicions.class);
     private static final long PING_MILLIS = 500;
     private static final long REPORT_MILLIS = 1_000;
 
@@ -40,11 +43,11 @@ public final class Suspicions {
             if (failure != ErrorCode.TIMED_OUT) {
                 send(report);
             }
-            ping(broker, report);
+            ping(broker, report, false);
         }
     }
 
-    private void ping(Broker broker, Suspect report) {
+    private void ping(Broker broker, Suspect report, boolean logged) {
         Deadline nextReport = Deadline.after(environment.scheduler(), PING_MILLIS);
         environment
                 .network()
@@ -58,9 +61,18 @@ public final class Suspicions {
                             if (!reached
                                     && broker.live()
                                     && broker.equals(watcher.current().brokers().get(broker.id()))) {
+                                if (!logged) {
+                                    LOG.warn(
+                                            "Cannot reach broker {} at {}, although the metadata has it as live",
+                                            broker.id(),
+                                            broker.url());
+                                }
                                 send(report);
-                                ping(broker, report);
+                                ping(broker, report, true);
                             } else {
+                                if (logged && reached) {
+                                    LOG.info("Reached broker {} again", broker.id());
+                                }
                                 suspects.remove(broker.bootId());
                             }
                         }));

@@ -1,19 +1,19 @@
 package dev.baton.support.metrics;
 
-import org.springframework.context.event.ContextClosedEvent;
-import org.springframework.context.ApplicationListener;
-import org.slf4j.LoggerFactory;
-import org.slf4j.Logger;
 import dev.baton.protocol.message.NodeCall.Checkup;
 import dev.baton.protocol.runtime.Environment;
 import dev.baton.protocol.runtime.Routes;
 import dev.baton.support.health.Checkups;
 import io.micrometer.core.instrument.MeterRegistry;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.health.actuate.endpoint.HealthEndpoint;
 import org.springframework.boot.jetty.JettyServerCustomizer;
+import org.springframework.context.ApplicationListener;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.context.event.ContextClosedEvent;
 
 /** Measures a service's requests, and lets gateways ask for its health. */
 @Configuration(proxyBeanMethods = false)

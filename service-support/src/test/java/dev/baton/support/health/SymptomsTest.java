@@ -21,7 +21,8 @@ import org.springframework.boot.health.contributor.Status;
 
 class SymptomsTest {
     private static Partition withIsr(Integer... isr) {
-        return new Partition(List.of(1, 2, 3), isr.length == 0 ? null : isr[0], 0, List.of(isr), List.of(), Map.of(), List.of(), 0);
+        return new Partition(
+                List.of(1, 2, 3), isr.length == 0 ? null : isr[0], 0, List.of(isr), List.of(), Map.of(), List.of(), 0);
     }
 
     private static Health healthOf(List<Partition> partitions) {

@@ -25,8 +25,10 @@ class AlertsTest {
     @Test
     @Tag("tools")
     void promtoolAcceptsTheRulesAndTheirUnitTestsPass(@TempDir Path folder) {
-        Program.start(folder, "promtool", "check", "rules", Prometheus.ALERTS.toString()).output();
-        Program.start(folder, "promtool", "test", "rules", UNIT_TESTS.toString()).output();
+        Program.start(folder, "promtool", "check", "rules", Prometheus.ALERTS.toString())
+                .output();
+        Program.start(folder, "promtool", "test", "rules", UNIT_TESTS.toString())
+                .output();
     }
 
     @Test
@@ -46,11 +48,14 @@ class AlertsTest {
         List<JsonNode> rules = yaml(Prometheus.ALERTS).findParents("alert");
 
         assertThat(found("(?m)^### (Baton\\w+)$", runbook))
-                .containsExactlyElementsOf(rules.stream().map(rule -> rule.get("alert").asString()).toList());
+                .containsExactlyElementsOf(
+                        rules.stream().map(rule -> rule.get("alert").asString()).toList());
         for (JsonNode rule : rules) {
-            String section = runbook.split("### " + rule.get("alert").asString() + "\n\n", 2)[1].split("\n##", 2)[0];
+            String section = runbook.split("### " + rule.get("alert").asString() + "\n\n", 2)[1]
+                    .split("\n##", 2)[0];
             assertThat(section)
-                    .startsWithIgnoringCase(rule.at("/labels/severity").asString() + ", after " + rule.get("for").asString() + ".")
+                    .startsWithIgnoringCase(rule.at("/labels/severity").asString() + ", after "
+                            + rule.get("for").asString() + ".")
                     .contains("```sh");
         }
     }
@@ -59,14 +64,19 @@ class AlertsTest {
     void everySelectorKeepsToItsCluster() throws IOException {
         String selector = "\\b(?:up|baton_(?!cluster)\\w+|jvm_\\w+)\\b(\\{[^,}]*|)";
         String rules = String.join("\n", yaml(Prometheus.ALERTS).findValuesAsString("expr"));
-        String panels = String.join("\n", JsonMapper.shared().readTree(Prometheus.DASHBOARD).findValuesAsString("expr"));
+        String panels = String.join(
+                "\n", JsonMapper.shared().readTree(Prometheus.DASHBOARD).findValuesAsString("expr"));
 
         assertThat(found(selector, rules)).containsOnly("{baton_cluster!=\"\"");
         assertThat(found(selector, panels)).containsOnly("{baton_cluster=\"$cluster\"");
     }
 
     private static List<String> found(String pattern, String text) {
-        return Pattern.compile(pattern).matcher(text).results().map(match -> match.group(1)).toList();
+        return Pattern.compile(pattern)
+                .matcher(text)
+                .results()
+                .map(match -> match.group(1))
+                .toList();
     }
 
     private static JsonNode yaml(Path file) throws IOException {

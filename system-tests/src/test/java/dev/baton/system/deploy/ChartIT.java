@@ -17,10 +17,11 @@ import tools.jackson.databind.JsonNode;
 /** What the chart renders, without a cluster. */
 @Tag("tools")
 class ChartIT {
-    static final String MONITORING = "--set=serviceMonitor.enabled=true,prometheusRule.enabled=true,grafanaDashboard.enabled=true";
+    static final String MONITORING =
+            "--set=serviceMonitor.enabled=true,prometheusRule.enabled=true,grafanaDashboard.enabled=true";
     private static final String EXTRAS = "--set=ingress.enabled=true,ingress.host=baton.test,ingress.tlsSecret=edge,"
             + "networkPolicy.enabled=true,serviceMonitor.enabled=true,prometheusRule.enabled=true,"
- + "grafanaDashboard.enabled=true,tls.existingSecret=inner,"
+            + "grafanaDashboard.enabled=true,tls.existingSecret=inner,"
             + "consul.url=http://consul:8500,auth.oidc.issuerUri=https://issuer.test,auth.oidc.audience=baton";
 
     private final Helm helm;
@@ -55,7 +56,12 @@ class ChartIT {
     @Test
     void extrasAreOffUntilAskedFor() {
         String[] extras = {
-            "Ingress/baton", "NetworkPolicy/baton-internal", "NetworkPolicy/baton-clients", "ServiceMonitor/baton", "PrometheusRule/baton", "ConfigMap/baton-dashboard"
+            "Ingress/baton",
+            "NetworkPolicy/baton-internal",
+            "NetworkPolicy/baton-clients",
+            "ServiceMonitor/baton",
+            "PrometheusRule/baton",
+            "ConfigMap/baton-dashboard"
         };
         assertThat(helm.render()).doesNotContainKeys(extras);
 
@@ -68,14 +74,20 @@ class ChartIT {
 
     @Test
     void aReleasesRulesSeeOnlyItsOwnNodesAndCanBeLeftOutByName() {
-        Map<String, JsonNode> objects = helm.render(MONITORING, "--namespace=shop", "--set=prometheusRule.without={BatonWritesSlow}");
+        Map<String, JsonNode> objects =
+                helm.render(MONITORING, "--namespace=shop", "--set=prometheusRule.without={BatonWritesSlow}");
         JsonNode rules = objects.get("PrometheusRule/baton");
 
-        assertThat(objects.get("ServiceMonitor/baton").findValuesAsString("replacement")).containsExactly("shop/baton");
-        assertThat(rules.findValuesAsString("expr")).allMatch(query -> query.contains("baton_cluster=\"shop/baton\"") && !query.contains("!="));
+        assertThat(objects.get("ServiceMonitor/baton").findValuesAsString("replacement"))
+                .containsExactly("shop/baton");
+        assertThat(rules.findValuesAsString("expr"))
+                .allMatch(query -> query.contains("baton_cluster=\"shop/baton\"") && !query.contains("!="));
         assertThat(rules.findValuesAsString("alert")).contains("BatonNodeDown").doesNotContain("BatonWritesSlow");
-        assertThat(helm.template(MONITORING, "--set=prometheusRule.without={BatonSlow}").refusal()).contains("\"BatonSlow\", but the alerts are", "BatonWritesSlow");
-        assertThat(helm.template("--set=prometheusRule.enabled=true").refusal()).contains("needs serviceMonitor.enabled=true");
+        assertThat(helm.template(MONITORING, "--set=prometheusRule.without={BatonSlow}")
+                        .refusal())
+                .contains("\"BatonSlow\", but the alerts are", "BatonWritesSlow");
+        assertThat(helm.template("--set=prometheusRule.enabled=true").refusal())
+                .contains("needs serviceMonitor.enabled=true");
     }
 
     @Test

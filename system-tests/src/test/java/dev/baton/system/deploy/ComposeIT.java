@@ -1,8 +1,5 @@
 package dev.baton.system.deploy;
 
-import tools.jackson.databind.JsonNode;
-import java.nio.file.Files;
-import java.io.IOException;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -10,7 +7,9 @@ import dev.baton.cli.http.Connection;
 import dev.baton.cli.traffic.TopicClient;
 import dev.baton.cli.traffic.Traffic;
 import dev.baton.system.process.Load;
+import java.io.IOException;
 import java.net.URI;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -18,6 +17,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.CleanupMode;
 import org.junit.jupiter.api.io.TempDir;
+import tools.jackson.databind.JsonNode;
 
 class ComposeIT {
     @TempDir(factory = Workspaces.class, cleanup = CleanupMode.ON_SUCCESS)
@@ -30,11 +30,16 @@ class ComposeIT {
         JsonNode services = project.get("services");
 
         assertThat(services.values()).hasSize(10).allMatch(service -> service.has("healthcheck"));
-        assertThat(services.valueStream().flatMap(service -> service.path("ports").valueStream()))
+        assertThat(services.valueStream()
+                        .flatMap(service -> service.path("ports").valueStream()))
                 .extracting(port -> port.path("host_ip").asString(""))
                 .containsOnly("127.0.0.1");
-        assertThat(ComposeProject.resolve(folder, "default").get("services").propertyNames()).hasSize(8).doesNotContain("prometheus", "grafana");
-        assertThat(project.get("configs").findValuesAsString("file")).map(Path::of).containsExactlyInAnyOrder(Prometheus.ALERTS, Prometheus.DASHBOARD);
+        assertThat(ComposeProject.resolve(folder, "default").get("services").propertyNames())
+                .hasSize(8)
+                .doesNotContain("prometheus", "grafana");
+        assertThat(project.get("configs").findValuesAsString("file"))
+                .map(Path::of)
+                .containsExactlyInAnyOrder(Prometheus.ALERTS, Prometheus.DASHBOARD);
     }
 
     @Test
@@ -82,11 +87,16 @@ class ComposeIT {
     }
 
     private void assertPrometheusScrapesEveryNode(ComposeProject project) throws IOException {
-        String configuration = ComposeProject.resolve(folder, "monitoring").at("/configs/prometheus/content").asString();
+        String configuration = ComposeProject.resolve(folder, "monitoring")
+                .at("/configs/prometheus/content")
+                .asString();
         Files.copy(Prometheus.ALERTS, folder.resolve("alerts.yaml"));
         try (Prometheus prometheus = new Prometheus(folder, project.withAddresses(configuration))) {
-            await().atMost(Program.LIMIT).untilAsserted(() -> assertThat(prometheus.values("sum(up{baton_cluster='baton'})")).containsExactly(7.0));
-            assertThat(prometheus.get("/api/v1/rules").findValuesAsString("name")).contains("BatonNodeDown");
+            await().atMost(Program.LIMIT)
+                    .untilAsserted(() -> assertThat(prometheus.values("sum(up{baton_cluster='baton'})"))
+                            .containsExactly(7.0));
+            assertThat(prometheus.get("/api/v1/rules").findValuesAsString("name"))
+                    .contains("BatonNodeDown");
         }
     }
 }

@@ -29,7 +29,17 @@ final class ComposeProject implements AutoCloseable {
 
     static JsonNode resolve(Path folder, String profile) {
         String file = Program.ROOT.resolve("docker-compose.yml").toString();
-        return JsonMapper.shared().readTree(Program.start(folder, "docker-compose", "--file", file, "--profile", profile, "config", "--format=json").output());
+        return JsonMapper.shared()
+                .readTree(Program.start(
+                                folder,
+                                "docker-compose",
+                                "--file",
+                                file,
+                                "--profile",
+                                profile,
+                                "config",
+                                "--format=json")
+                        .output());
     }
 
     /** Puts addresses for the services' names in a list of Prometheus's targets. */

@@ -3,9 +3,9 @@ package dev.baton.system.deploy;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.baton.cli.cluster.Ports;
+import dev.baton.cli.exit.Cleanup;
 import dev.baton.cli.exit.Failure;
 import dev.baton.cli.http.Connection;
-import dev.baton.cli.exit.Cleanup;
 import java.io.IOException;
 import java.net.URI;
 import java.net.URLEncoder;

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.baton.cli.cluster.Ports;
+import dev.baton.cli.exit.Cleanup;
 import dev.baton.cli.http.Connection;
 import dev.baton.cli.http.Credentials;
-import dev.baton.cli.exit.Cleanup;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
@@ -42,7 +42,10 @@ class PrometheusIT {
         chart = new Helm(folder).render(ChartIT.MONITORING, "--set=tls.existingSecret=inner");
         JsonNode endpoint = chart.get("ServiceMonitor/baton").at("/spec/endpoints/0");
         Certificate certificate = Certificate.selfSigned(
-                folder, "node", "IP:127.0.0.1", "DNS:" + endpoint.at("/tlsConfig/serverName").asString());
+                folder,
+                "node",
+                "IP:127.0.0.1",
+                "DNS:" + endpoint.at("/tlsConfig/serverName").asString());
         int port = Ports.freeBlock();
         try (Cleanup stop = Cleanup.of(() -> baton("down"));
                 Connection gateway = new Connection(
@@ -54,7 +57,8 @@ class PrometheusIT {
                     "--detach",
                     "--brokers=2",
                     "--port=" + port,
-                    "--set=baton.auth.tokens-file=" + Files.writeString(folder.resolve("tokens.yaml"), secret("tokens.yaml")),
+                    "--set=baton.auth.tokens-file="
+                            + Files.writeString(folder.resolve("tokens.yaml"), secret("tokens.yaml")),
                     "--set=baton.tls.ca=" + certificate.file(),
                     "--set=baton.tls.certificate=" + certificate.file(),
                     "--set=baton.tls.private-key=" + certificate.key());
@@ -70,10 +74,12 @@ class PrometheusIT {
 
                 SOON.untilAsserted(() -> {
                     use(gateway);
-                    assertThat(prometheus.alerts("firing")).containsExactlyInAnyOrder("BatonNodeDown", "BatonBrokerFenced");
+                    assertThat(prometheus.alerts("firing"))
+                            .containsExactlyInAnyOrder("BatonNodeDown", "BatonBrokerFenced");
                 });
                 assertThat(prometheus.alerts("pending")).contains("BatonPartitionsUnderReplicated");
-                assertThat(prometheus.get("/api/v1/rules").findValuesAsString("health")).containsOnly("ok");
+                assertThat(prometheus.get("/api/v1/rules").findValuesAsString("health"))
+                        .containsOnly("ok");
                 assertEveryQueryHasData(prometheus);
                 assertTheRulesNameRealMetrics(prometheus);
                 assertThat(gateway.get("/v1/cluster/health").orFail().json().findValuesAsString("status"))
@@ -89,8 +95,10 @@ class PrometheusIT {
     }
 
     private void assertEveryQueryHasData(Prometheus prometheus) {
-        JsonNode dashboard = JSON.readTree(chart.get("ConfigMap/baton-dashboard").at("/data/baton.json").asString());
-        String cluster = prometheus.get("/api/v1/label/baton_cluster/values?match%5B%5D=baton_metadata_version")
+        JsonNode dashboard = JSON.readTree(
+                chart.get("ConfigMap/baton-dashboard").at("/data/baton.json").asString());
+        String cluster = prometheus
+                .get("/api/v1/label/baton_cluster/values?match%5B%5D=baton_metadata_version")
                 .at("/data/0")
                 .asString();
         assertThat(dashboard.findValuesAsString("expr"))
@@ -110,12 +118,15 @@ class PrometheusIT {
 
     /** What the Prometheus Operator would make of the chart's objects, with the local nodes for pods. */
     private String configuration(JsonNode endpoint, Certificate certificate) throws IOException {
-        Files.writeString(folder.resolve("rules.json"), chart.get("PrometheusRule/baton").get("spec").toString());
+        Files.writeString(
+                folder.resolve("rules.json"),
+                chart.get("PrometheusRule/baton").get("spec").toString());
         List<Map<String, Object>> pods = JSON.readTree(folder.resolve("cluster/cluster.json"))
                 .get("nodes")
                 .valueStream()
                 .map(node -> Map.<String, Object>of(
-                        "targets", List.of(URI.create(node.get("url").asString()).getAuthority()),
+                        "targets",
+                                List.of(URI.create(node.get("url").asString()).getAuthority()),
                         "labels", Map.of("__meta_kubernetes_pod_name", node.get("name"))))
                 .toList();
         String relabelings = endpoint.get("relabelings")
@@ -126,8 +137,17 @@ class PrometheusIT {
                 "job_name", "baton",
                 "scheme", endpoint.get("scheme"),
                 "metrics_path", endpoint.get("path"),
-                "authorization", Map.of("credentials", secret(endpoint.at("/authorization/credentials/key").asString())),
-                "tls_config", Map.of("ca_file", certificate.file().toString(), "server_name", endpoint.at("/tlsConfig/serverName")),
+                "authorization",
+                        Map.of(
+                                "credentials",
+                                secret(endpoint.at("/authorization/credentials/key")
+                                        .asString())),
+                "tls_config",
+                        Map.of(
+                                "ca_file",
+                                certificate.file().toString(),
+                                "server_name",
+                                endpoint.at("/tlsConfig/serverName")),
                 "relabel_configs", JSON.readTree(relabelings),
                 "static_configs", pods);
         return JSON.writeValueAsString(Map.of(
@@ -138,7 +158,11 @@ class PrometheusIT {
 
     private String secret(String key) {
         return new String(
-                Base64.getDecoder().decode(chart.get("Secret/baton-auth").get("data").get(key).asString()),
+                Base64.getDecoder()
+                        .decode(chart.get("Secret/baton-auth")
+                                .get("data")
+                                .get(key)
+                                .asString()),
                 UTF_8);
     }
 

@@ -28,7 +28,10 @@ class MonitoringIT {
     @Test
     void aFrozenBrokerShowsWithItsCausesAndTakesNoOtherNodeOutOfService() {
         TopicClient orders = cluster.createTopic("orders", 3, 1);
-        int leader = cluster.get("gateway-1", "/v1/topics/orders").json().at("/partitions/0/leader").asInt();
+        int leader = cluster.get("gateway-1", "/v1/topics/orders")
+                .json()
+                .at("/partitions/0/leader")
+                .asInt();
         String frozen = "broker-" + leader;
         orders.write(0, 1);
         long written = stats().at("/cluster/records_written").asLong();
@@ -36,22 +39,31 @@ class MonitoringIT {
         cluster.node("freeze", frozen);
         try {
             SOON.until(() -> value("controller-1", "baton_partitions_offline") >= 1);
-            JsonNode health = cluster.get("gateway-1", "/v1/cluster/health").orFail().json();
+            JsonNode health =
+                    cluster.get("gateway-1", "/v1/cluster/health").orFail().json();
 
             assertThat(health.get("status").asString()).isEqualTo("DEGRADED");
             assertThat(row(health, frozen).toString()).contains("UNREACHABLE", "did not answer in time");
-            assertThat(row(health, "gateway").get("causes").toString()).contains("Fenced: " + frozen, "Offline: orders-0");
+            assertThat(row(health, "gateway").get("causes").toString())
+                    .contains("Fenced: " + frozen, "Offline: orders-0");
             for (String node : List.of("gateway-1", "gateway-2", "controller-1", "broker-" + (leader % 3 + 1))) {
                 for (String group : List.of("", "/liveness", "/readiness")) {
-                    assertThat(cluster.get(node, "/actuator/health" + group).status()).as(node + group).isEqualTo(200);
+                    assertThat(cluster.get(node, "/actuator/health" + group).status())
+                            .as(node + group)
+                            .isEqualTo(200);
                 }
             }
-            assertThat(stats().get("missing_brokers").valueStream().map(JsonNode::asInt)).contains(leader);
+            assertThat(stats().get("missing_brokers").valueStream().map(JsonNode::asInt))
+                    .contains(leader);
             assertThat(stats().at("/cluster/records_written").asLong()).isGreaterThanOrEqualTo(written);
         } finally {
             cluster.node("thaw", frozen);
         }
-        SOON.until(() -> cluster.get("gateway-1", "/v1/cluster/health").json().get("status").asString().equals("UP"));
+        SOON.until(() -> cluster.get("gateway-1", "/v1/cluster/health")
+                .json()
+                .get("status")
+                .asString()
+                .equals("UP"));
     }
 
     @Test
@@ -63,7 +75,11 @@ class MonitoringIT {
         for (int i = 0; i < 5; i++) {
             String topic = "/v1/topics/made-up-" + i;
             cluster.createTopic("made-up-" + i, 3, 3);
-            cluster.post("gateway-1", topic + "/partitions/2/records", "[{\"value\": 1}, {\"value\": 2}, {\"value\": 3}]").orFail();
+            cluster.post(
+                            "gateway-1",
+                            topic + "/partitions/2/records",
+                            "[{\"value\": 1}, {\"value\": 2}, {\"value\": 3}]")
+                    .orFail();
             cluster.get("gateway-1", topic + "/partitions/2/records?from=1").orFail();
             cluster.get("gateway-1", "/v1/groups/made-up-" + i);
             cluster.names().forEach(node -> cluster.get(node, topic.substring(3)));
@@ -89,7 +105,8 @@ class MonitoringIT {
                         .filter(line -> line.startsWith("# TYPE baton_") && !line.contains("_seconds_max "))
                         .map(line -> line.split(" ", -1)[2].replaceAll("(?<=resilience4j_)([a-z]+)_.*", "$1_*")))
                 .isNotEmpty()
-                .allSatisfy(name -> assertThat(manual.contains("`" + name + "`")).as(name).isTrue());
+                .allSatisfy(name ->
+                        assertThat(manual.contains("`" + name + "`")).as(name).isTrue());
     }
 
     private static JsonNode stats() {

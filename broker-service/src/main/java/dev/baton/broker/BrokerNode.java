@@ -4,6 +4,7 @@ import dev.baton.broker.direct.OwnPartitions;
 import dev.baton.broker.fetch.Fetches;
 import dev.baton.broker.fetch.Inspection;
 import dev.baton.broker.fetch.Watches;
+import dev.baton.broker.groups.Coordinators;
 import dev.baton.broker.keys.KeyCopies;
 import dev.baton.broker.keys.KeyRepairs;
 import dev.baton.broker.log.LogStore;
@@ -82,6 +83,7 @@ public final class BrokerNode {
                 .on(Copy.class, new Copies(replicas, environment.budget())::copy)
                 .on(Probe.class, membership::probed)
                 .on(Ping.class, (ping, responder) -> responder.reply(membership.alive()));
+        new Coordinators(cluster, replicas.leaderships(), repairs).serveOn(routes);
         records = new Records(cluster, new OwnPartitions(cluster, routes, identity.brokerId()));
     }
 

@@ -18,6 +18,7 @@ import dev.baton.protocol.message.ControllerCall.Heartbeat;
 import dev.baton.protocol.message.ControllerCall.Leave;
 import dev.baton.protocol.message.ControllerCall.LimitMoves;
 import dev.baton.protocol.message.ControllerCall.MoveReplicas;
+import dev.baton.protocol.message.ControllerCall.OpenGroups;
 import dev.baton.protocol.message.ControllerCall.ReadStatus;
 import dev.baton.protocol.message.ControllerCall.Rebalance;
 import dev.baton.protocol.message.ControllerCall.Register;
@@ -99,6 +100,7 @@ public final class ControllerNode implements LogListener {
                 .on(Drain.class, (call, responder) -> serving().drains().drain(call, responder))
                 .on(Undrain.class, (call, responder) -> serving().drains().undrain(call, responder))
                 .on(RemoveBroker.class, (call, responder) -> serving().drains().remove(call, responder))
+                .on(OpenGroups.class, (call, responder) -> serving().topics().openGroups(call, responder))
                 .on(DeleteTopic.class, (call, responder) -> serving().topics().delete(call, responder));
     }
 

@@ -4,6 +4,10 @@ import dev.baton.gateway.admin.ClusterOverview;
 import dev.baton.gateway.admin.TopicAdmin;
 import dev.baton.gateway.admin.Trimmer;
 import dev.baton.gateway.admin.Verifier;
+import dev.baton.gateway.groups.Consumers;
+import dev.baton.gateway.groups.GroupAdmin;
+import dev.baton.gateway.groups.GroupRouter;
+import dev.baton.gateway.groups.OffsetFinder;
 import dev.baton.gateway.operations.Operations;
 import dev.baton.gateway.produce.RemoteLeaders;
 import dev.baton.gateway.read.WideReads;
@@ -25,6 +29,9 @@ public final class GatewayNode {
     private final Verifier verifier;
     private final Trimmer trimmer;
     private final ClusterOverview overview;
+    private final GroupRouter coordinators;
+    private final Consumers consumers;
+    private final GroupAdmin groups;
     private final Operations operations;
 
     public GatewayNode(Environment environment, Supplier<List<String>> controllerUrls, Resilience resilience) {
@@ -35,6 +42,10 @@ public final class GatewayNode {
         topics = new TopicAdmin(cluster);
         verifier = new Verifier(cluster, topics);
         trimmer = new Trimmer(cluster, router);
+        coordinators = new GroupRouter(cluster, router);
+        var offsets = new OffsetFinder(cluster, router, reads);
+        consumers = new Consumers(cluster, coordinators, reads, offsets);
+        groups = new GroupAdmin(cluster, coordinators, offsets, topics);
         overview = new ClusterOverview(cluster);
         operations = Operations.of(cluster);
     }
@@ -57,6 +68,18 @@ public final class GatewayNode {
 
     public TopicAdmin topics() {
         return topics;
+    }
+
+    public GroupRouter coordinators() {
+        return coordinators;
+    }
+
+    public Consumers consumers() {
+        return consumers;
+    }
+
+    public GroupAdmin groups() {
+        return groups;
     }
 
     public Trimmer trimmer() {

@@ -10,6 +10,7 @@ import dev.baton.protocol.message.BrokerCall.Sync;
 import dev.baton.protocol.message.BrokerCall.Synced;
 import dev.baton.protocol.message.SyncOrder;
 import dev.baton.protocol.metadata.Broker;
+import dev.baton.protocol.metadata.GroupsTopic;
 import dev.baton.protocol.metadata.PartitionId;
 import dev.baton.protocol.runtime.Cancellable;
 import dev.baton.protocol.runtime.Coalesced;
@@ -125,7 +126,7 @@ final class LeaderPoll {
             }
             boolean hasBatches = order instanceof SyncOrder.Extend extend && extend.batches().length > 0;
             try {
-                boolean noRoom = hasBatches && diskFull.getAsBoolean();
+                boolean noRoom = hasBatches && diskFull.getAsBoolean() && !mayUseReserve(order.partition());
                 skipped |= noRoom;
                 if (!noRoom) {
                     following.obey(order, restarts);
@@ -144,6 +145,11 @@ final class LeaderPoll {
         } else {
             poll();
         }
+    }
+
+    /** The groups' logs are small, and consumers must be able to commit while a disk is full. */
+    private boolean mayUseReserve(PartitionId partition) {
+        return partition.topic().equals(cluster.metadata().topicIds().get(GroupsTopic.NAME));
     }
 
     private void failed(Broker leader, Problem problem) {

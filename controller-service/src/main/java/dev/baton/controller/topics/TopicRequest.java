@@ -22,10 +22,9 @@ final class TopicRequest {
     private final CreateTopic call;
     private final Map<TopicSetting, Long> settings = new EnumMap<>(TopicSetting.class);
 
-    /** Checks all that depends on nothing but the call. */
+    /** Checks all that depends on nothing but the call, except for the name. */
     TopicRequest(CreateTopic call) {
         this.call = call;
-        Topic.checkName(call.name());
         checkCounts(call.partitions(), call.replicationFactor());
         new TreeMap<>(call.config()).forEach((key, value) -> {
             TopicSetting setting = setting(key);

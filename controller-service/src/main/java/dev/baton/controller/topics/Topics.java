@@ -1,6 +1,7 @@
 package dev.baton.controller.topics;
 
 import dev.baton.controller.commit.Committer;
+import dev.baton.controller.commit.Draft;
 import dev.baton.controller.election.Elections;
 import dev.baton.controller.placement.Placement;
 import dev.baton.protocol.error.ErrorCode;
@@ -9,15 +10,19 @@ import dev.baton.protocol.message.ControllerCall.Committed;
 import dev.baton.protocol.message.ControllerCall.CreateTopic;
 import dev.baton.protocol.message.ControllerCall.Created;
 import dev.baton.protocol.message.ControllerCall.DeleteTopic;
+import dev.baton.protocol.message.ControllerCall.OpenGroups;
 import dev.baton.protocol.message.ControllerCall.Trim;
 import dev.baton.protocol.metadata.Change.TopicCreated;
 import dev.baton.protocol.metadata.Change.TopicDeleted;
+import dev.baton.protocol.metadata.GroupsTopic;
 import dev.baton.protocol.metadata.Id;
 import dev.baton.protocol.metadata.Metadata;
 import dev.baton.protocol.metadata.Partition;
 import dev.baton.protocol.metadata.Topic;
+import dev.baton.protocol.metadata.TopicSetting;
 import dev.baton.protocol.runtime.Responder;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.SortedMap;
 import java.util.random.RandomGenerator;
@@ -40,6 +45,7 @@ public final class Topics {
     }
 
     public void create(CreateTopic call, Responder<Created> responder) {
+        Topic.checkName(call.name());
         var request = new TopicRequest(call);
         committer.submit(responder, draft -> {
             Topic existing = draft.metadata().topic(call.name());
@@ -48,11 +54,7 @@ public final class Topics {
                 return version -> new Created(version, existing.id(), existing.createdBy() == call.requestId());
             }
             Topic topic = plan(call, request, draft.metadata());
-            draft.add(
-                    "Created topic " + topic.name() + " with "
-                            + topic.partitions().size() + " partitions and replication factor "
-                            + topic.replicationFactor(),
-                    List.of(new TopicCreated(topic)));
+            add(topic, draft);
             return version -> new Created(version, topic.id(), true);
         });
     }
@@ -60,6 +62,20 @@ public final class Topics {
     public void alter(AlterTopic call, Responder<Committed> responder) {
         committer.submit(responder, draft -> {
             new Alteration(draft, call).apply();
+            return Committed::new;
+        });
+    }
+
+    /** Only checkpoints shorten its logs, since committed offsets never expire. */
+    public void openGroups(OpenGroups call, Responder<Committed> responder) {
+        Map<String, Long> config =
+                Map.of(TopicSetting.RETENTION_MS.key(), -1L, TopicSetting.SEGMENT_BYTES.key(), call.segmentBytes());
+        var creation = new CreateTopic(0, GroupsTopic.NAME, GroupsTopic.PARTITIONS, null, config);
+        committer.submit(responder, draft -> {
+            Metadata metadata = draft.metadata();
+            if (metadata.topic(GroupsTopic.NAME) == null) {
+                add(plan(creation, new TopicRequest(creation), metadata), draft);
+            }
             return Committed::new;
         });
     }
@@ -93,6 +109,14 @@ public final class Topics {
                         Elections.firstRow(placement.next(topic.replicationFactor()), topic.minIsr(), metadata::isLive))
                 .limit(count)
                 .toList();
+    }
+
+    private static void add(Topic topic, Draft draft) {
+        draft.add(
+                "Created topic " + topic.name() + " with "
+                        + topic.partitions().size() + " partitions and replication factor "
+                        + topic.replicationFactor(),
+                List.of(new TopicCreated(topic)));
     }
 
     private Topic plan(CreateTopic call, TopicRequest request, Metadata metadata) {

@@ -120,6 +120,7 @@ public final class TopicAdmin {
                 latest -> latest.match(
                         metadata -> Gather.<Topic, TopicDescription>all(
                                 metadata.topics().values().stream()
+                                        .filter(topic -> !topic.isInternal())
                                         .sorted(Comparator.comparing(Topic::name))
                                         .toList(),
                                 this::describe,

@@ -3,9 +3,9 @@ package dev.baton.gateway.routing;
 import dev.baton.protocol.error.ErrorCode;
 import dev.baton.protocol.error.Problem;
 import dev.baton.protocol.error.Result;
-import dev.baton.protocol.message.BrokerCall;
 import dev.baton.protocol.message.BrokerCall.Append;
 import dev.baton.protocol.message.BrokerCall.Fetch;
+import dev.baton.protocol.message.Call;
 import dev.baton.protocol.metadata.Broker;
 import dev.baton.protocol.metadata.Partition;
 import dev.baton.protocol.metadata.PartitionId;
@@ -124,7 +124,7 @@ public final class LeaderCall<R> implements Cancellable {
             obstacle = Refusals.offline(topic, partition.index());
             return;
         }
-        BrokerCall<R> call = question.inEpoch(row.leaderEpoch());
+        Call<R> call = question.inEpoch(row.leaderEpoch());
         // A resend goes all the same, since the leader may know that the original was committed.
         if (call instanceof Append && row.isr().size() < topic.minIsr() && !mayHaveTakenEffect) {
             obstacle = Refusals.notEnoughReplicas(topic, partition.index());
@@ -135,7 +135,7 @@ public final class LeaderCall<R> implements Cancellable {
                 .match(permit -> send(leader, row.leaderEpoch(), call, permit), this::retry);
     }
 
-    private void send(Broker leader, int leaderEpoch, BrokerCall<R> call, Resilience.Permit permit) {
+    private void send(Broker leader, int leaderEpoch, Call<R> call, Resilience.Permit permit) {
         long timeoutMillis = patienceMillis + (call instanceof Fetch fetch ? fetch.waitMillis() : 0);
         Cancellable sent = cluster.environment().network().call(leader.url(), call, timeoutMillis, result -> {
             inFlight = null;

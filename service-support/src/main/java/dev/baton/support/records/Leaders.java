@@ -2,7 +2,7 @@ package dev.baton.support.records;
 
 import dev.baton.protocol.batch.RecordData;
 import dev.baton.protocol.error.Result;
-import dev.baton.protocol.message.BrokerCall;
+import dev.baton.protocol.message.Call;
 import dev.baton.protocol.metadata.PartitionId;
 import dev.baton.protocol.runtime.Cancellable;
 import dev.baton.protocol.runtime.Deadline;
@@ -23,6 +23,6 @@ public interface Leaders {
     /** A call, made anew for each leader that it goes to. */
     @FunctionalInterface
     interface Question<R> {
-        BrokerCall<R> inEpoch(int leaderEpoch);
+        Call<R> inEpoch(int leaderEpoch);
     }
 }

@@ -1,0 +1,142 @@
+package dev.baton.broker.groups;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.baton.broker.groups.GroupEntry.Joined;
+import dev.baton.broker.groups.GroupEntry.Position;
+import dev.baton.protocol.error.ErrorCode;
+import dev.baton.protocol.message.Call.Done;
+import dev.baton.protocol.message.GroupCall.DeleteGroup;
+import dev.baton.protocol.message.GroupCall.DescribeGroup;
+import dev.baton.protocol.message.GroupCall.GroupState;
+import dev.baton.protocol.message.GroupCall.GroupStates;
+import dev.baton.protocol.message.GroupCall.ListGroups;
+import dev.baton.protocol.message.GroupCall.Offset;
+import dev.baton.protocol.message.GroupCall.PartitionState;
+import dev.baton.protocol.message.GroupCall.ResetOffsets;
+import dev.baton.protocol.message.Place;
+import dev.baton.protocol.metadata.GroupsTopic;
+import dev.baton.protocol.metadata.Metadata;
+import dev.baton.protocol.metadata.PartitionId;
+import dev.baton.protocol.metadata.Topic;
+import dev.baton.protocol.runtime.Responder;
+import dev.baton.support.cluster.ClusterView;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Serves the calls that describe, reset and delete groups. */
+final class AdminCalls {
+    private static final Logger LOG = LoggerFactory.getLogger(AdminCalls.class);
+
+    private final ClusterView cluster;
+    private final Coordinators coordinators;
+
+    AdminCalls(ClusterView cluster, Coordinators coordinators) {
+        this.cluster = cluster;
+        this.coordinators = coordinators;
+    }
+
+    void describe(DescribeGroup call, Responder<GroupState> responder) {
+        coordinators.decide(
+                call, responder, coordinator -> state(coordinator.groups().require(call.group())));
+    }
+
+    void list(ListGroups call, Responder<GroupStates> responder) {
+        coordinators.decide(
+                call,
+                responder,
+                coordinator -> new GroupStates(
+                        coordinator.groups().all().stream().map(this::state).toList()));
+    }
+
+    void reset(ResetOffsets call, Responder<Done> responder) {
+        coordinators.afterMetadata(
+                call.metadataVersion(),
+                responder,
+                () -> coordinators.decide(call, responder, coordinator -> reset(coordinator, call)));
+    }
+
+    void delete(DeleteGroup call, Responder<Done> responder) {
+        coordinators.decide(call, responder, coordinator -> {
+            Group group = coordinator.groups().find(call.group());
+            if (group != null && group.stamp().groupId() == call.groupId()) {
+                checkIdle(group);
+                coordinator.delete(group);
+                LOG.info("Group {} is deleted", group.name());
+            }
+            return new Done();
+        });
+    }
+
+    private Done reset(Coordinator coordinator, ResetOffsets call) {
+        Group group = coordinator.groups().require(call.group());
+        if (group.stamp().groupId() != call.seenAt().groupId()) {
+            throw GroupsTopic.unknownGroup(call.group()).exception();
+        }
+        Metadata metadata = cluster.metadata();
+        if (call.offsets().isEmpty()
+                || call.offsets().stream().anyMatch(offset -> metadata.partition(offset.partition()) == null)) {
+            throw coordinators.missingTopic(call.metadataVersion());
+        }
+        Topic topic = requireNonNull(
+                metadata.topics().get(call.offsets().get(0).partition().topic()));
+        GroupLimits.checkRoom(coordinator.groups(), group.name(), List.of(topic), 0, metadata);
+        group.start(topic, new Place.Earliest(), metadata);
+        long generation = group.nextGeneration();
+        Set<PartitionId> changed = new HashSet<>();
+        for (Offset offset : call.offsets()) {
+            if (group.offsets().resetAt(offset.partition()) <= call.seenAt().generation()) {
+                group.write(new Position(offset.partition(), offset.offset(), null, generation));
+                changed.add(offset.partition());
+            }
+        }
+        LOG.info("Group {}: reset {} partitions of {}", group.name(), changed.size(), topic.name());
+        coordinator.pollersOf(group).wereReset(changed);
+        return new Done();
+    }
+
+    private static void checkIdle(Group group) {
+        Collection<Joined> members = group.members().all();
+        if (!members.isEmpty()) {
+            throw ErrorCode.GROUP_ACTIVE
+                    .because("Group '" + group.name() + "' has " + members.size() + " active "
+                            + (members.size() == 1 ? "member" : "members")
+                            + ". Stop them, then wait for their session_timeout or remove each with: DELETE /v1/groups/"
+                            + group.name() + "/members/{member}")
+                    .exception();
+        }
+    }
+
+    private GroupState state(Group group) {
+        List<PartitionState> partitions = new ArrayList<>();
+        group.offsets().topics().stream()
+                .map(started -> cluster.metadata().topics().get(started.topic()))
+                .filter(Objects::nonNull)
+                .sorted(Comparator.comparing(Topic::name))
+                .forEach(topic -> {
+                    for (int index = 0; index < topic.partitions().size(); index++) {
+                        partitions.add(state(group, topic.name(), topic.partitionId(index)));
+                    }
+                });
+        List<String> members =
+                group.members().all().stream().map(Joined::member).toList();
+        return new GroupState(group.name(), group.stamp(), members, partitions);
+    }
+
+    private static PartitionState state(Group group, String topic, PartitionId partition) {
+        Position position = group.offsets().position(partition);
+        return new PartitionState(
+                topic,
+                partition,
+                group.members().owner(topic, partition),
+                position == null ? null : position.offset(),
+                position == null ? null : position.metadata());
+    }
+}

@@ -1,0 +1,101 @@
+package dev.baton.broker.groups;
+
+import dev.baton.broker.leader.Leadership;
+import dev.baton.broker.repair.Repairs;
+import dev.baton.protocol.error.ErrorCode;
+import dev.baton.protocol.error.Problem;
+import dev.baton.protocol.error.Result;
+import dev.baton.support.cluster.ClusterView;
+import dev.baton.support.records.Refusals;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+
+/** This broker's charge of one partition of the groups topic, for one leader epoch. Nothing in it outlives that. */
+final class Coordinator {
+    static final long TICK_MILLIS = 100;
+
+    private static final Problem DEPOSED =
+            ErrorCode.OUTCOME_UNKNOWN.because("The group's coordinator changed before it could answer.");
+
+    private final ClusterView cluster;
+    private final Leadership leadership;
+    private final GroupLog log;
+    private final Groups groups;
+    private final GroupLoader loader;
+    private final SortedMap<String, Pollers> pollers = new TreeMap<>();
+
+    Coordinator(ClusterView cluster, Leadership leadership, Repairs repairs) {
+        this.cluster = cluster;
+        this.leadership = leadership;
+        log = new GroupLog(leadership, cluster.scheduler(), () -> groups().checkpoint());
+        groups = new Groups(log::add);
+        loader = new GroupLoader(leadership, cluster.scheduler(), repairs, groups, this::loaded);
+    }
+
+    void start() {
+        loader.start();
+    }
+
+    void stop() {
+        pollers.values().forEach(members -> members.waiting().dismiss());
+    }
+
+    Groups groups() {
+        return groups;
+    }
+
+    Pollers pollersOf(Group group) {
+        return pollers.computeIfAbsent(group.name(), any -> new Pollers(group, cluster));
+    }
+
+    void delete(Group group) {
+        groups.delete(group.name());
+        pollers.remove(group.name());
+    }
+
+    /** Throws unless calls can be served now. */
+    void checkReady() {
+        Problem loading = loader.obstacle();
+        if (!leadership.hasEnoughReplicas()) {
+            throw Refusals.notEnoughReplicas(
+                            leadership.topic(), leadership.log().id().index())
+                    .exception();
+        } else if (loading != null) {
+            throw loading.exception();
+        } else if (log.isCrowded()) {
+            throw ErrorCode.OVERLOADED
+                    .because("Too many calls wait for this group's coordinator. Try again shortly.")
+                    .exception();
+        }
+    }
+
+    /** Gives a decision, or its refusal, once the state that it rests on is committed and known to be the latest. */
+    <R> void confirm(Result<R> decision, Consumer<Result<R>> then) {
+        log.afterCommit(() -> then.accept(leadership.ended() ? DEPOSED.result() : decision));
+    }
+
+    void metadataChanged() {
+        pollers.values().forEach(Pollers::metadataChanged);
+    }
+
+    private void loaded() {
+        groups.all().forEach(this::pollersOf);
+        awaitTick();
+    }
+
+    /** Neither a pause of this broker, nor a time in which it refuses every call, counts as a member's silence. */
+    private void awaitTick() {
+        long since = cluster.scheduler().nowMillis();
+        cluster.scheduler().after(TICK_MILLIS, () -> {
+            if (leadership.ended()) {
+                return;
+            }
+            if (leadership.hasEnoughReplicas()) {
+                long millis = Math.min(cluster.scheduler().nowMillis() - since, 2 * TICK_MILLIS);
+                pollers.values().forEach(members -> members.pass(millis));
+            }
+            awaitTick();
+        });
+    }
+}

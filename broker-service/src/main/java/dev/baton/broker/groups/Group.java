@@ -1,0 +1,96 @@
+package dev.baton.broker.groups;
+
+import dev.baton.broker.groups.GroupEntry.Claim;
+import dev.baton.broker.groups.GroupEntry.Opened;
+import dev.baton.broker.groups.GroupEntry.Position;
+import dev.baton.broker.groups.GroupEntry.TopicDropped;
+import dev.baton.broker.groups.GroupEntry.TopicStarted;
+import dev.baton.protocol.message.GroupCall.Stamp;
+import dev.baton.protocol.message.Place;
+import dev.baton.protocol.metadata.Metadata;
+import dev.baton.protocol.metadata.Topic;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** One group, as of the end of its coordinator's log. It changes only by entries, so a replay gives the same. */
+final class Group {
+    private final String name;
+    private final long id;
+    private final Consumer<GroupEntry> journal;
+    private final GroupOffsets offsets = new GroupOffsets();
+    private final Members members = new Members();
+    private long generation;
+
+    Group(String name, long id, Consumer<GroupEntry> journal) {
+        this.name = name;
+        this.id = id;
+        this.journal = journal;
+    }
+
+    String name() {
+        return name;
+    }
+
+    Stamp stamp() {
+        return new Stamp(id, generation);
+    }
+
+    long nextGeneration() {
+        return generation + 1;
+    }
+
+    GroupOffsets offsets() {
+        return offsets;
+    }
+
+    Members members() {
+        return members;
+    }
+
+    /** Changes the group at once. No caller hears of it before the entry is committed. */
+    void write(GroupEntry entry) {
+        apply(entry);
+        journal.accept(entry);
+    }
+
+    void apply(GroupEntry entry) {
+        if (entry instanceof Opened opened) {
+            generation = Math.max(generation, opened.generation());
+        } else if (entry instanceof Claim claim) {
+            generation = Math.max(generation, claim.generation());
+        } else if (entry instanceof Position position) {
+            generation = Math.max(generation, position.resetAt());
+        }
+        offsets.apply(entry);
+        members.apply(entry);
+    }
+
+    /** All that a replay needs to arrive at this state. */
+    List<GroupEntry> entries() {
+        return Stream.of(Stream.<GroupEntry>of(new Opened(id, generation)), offsets.entries(), members.entries())
+                .flatMap(part -> part)
+                .toList();
+    }
+
+    /** Takes up the topic, unless the group reads it already, and forgets deleted ones that no member asks for. */
+    void start(Topic topic, Place from, Metadata metadata) {
+        if (offsets.reads(topic.id())) {
+            return;
+        }
+        // A group that read the deleted topic of this name is not new to it, and must skip none of its records.
+        boolean succeeds = offsets.topics().stream().anyMatch(old -> old.name().equals(topic.name()));
+        write(new TopicStarted(
+                topic.name(), topic.id(), topic.partitions().size(), succeeds ? new Place.Earliest() : from));
+        for (TopicStarted old : List.copyOf(offsets.topics())) {
+            boolean replaced = old.name().equals(topic.name()) && !old.topic().equals(topic.id());
+            if (replaced || (metadata.topic(old.name()) == null && !isAskedFor(old.name()))) {
+                write(new TopicDropped(old.topic()));
+            }
+        }
+    }
+
+    private boolean isAskedFor(String topic) {
+        return members.all().stream().anyMatch(member -> member.topics().contains(topic));
+    }
+}

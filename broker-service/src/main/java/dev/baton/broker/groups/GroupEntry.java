@@ -1,0 +1,53 @@
+package dev.baton.broker.groups;
+
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import dev.baton.protocol.message.Place;
+import dev.baton.protocol.metadata.Id;
+import dev.baton.protocol.metadata.PartitionId;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One fact about a group. Each replaces the earlier one about the same thing, so writing it again is harmless. The
+ * simple names of these records, and of their fields, are part of the stored format.
+ */
+@JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, include = JsonTypeInfo.As.WRAPPER_OBJECT)
+sealed interface GroupEntry {
+    /** The group exists. Whatever precedes this in a log that has lost its head is repeated after it. */
+    record Opened(long groupId, long generation) implements GroupEntry {}
+
+    record Deleted() implements GroupEntry {}
+
+    /** The group reads this topic. Its first so many partitions start at that place, and later ones at their start. */
+    record TopicStarted(String name, Id topic, int partitions, Place from) implements GroupEntry {}
+
+    /** Forgets all about a topic that was deleted. */
+    record TopicDropped(Id topic) implements GroupEntry {}
+
+    /**
+     * The next offset to read.
+     *
+     * @param metadata text that the client keeps with the offset
+     * @param resetAt the generation of the partition's last reset, or zero
+     */
+    record Position(
+            PartitionId partition, long offset, @Nullable String metadata, long resetAt) implements GroupEntry {}
+
+    /** A member that polls over HTTP. */
+    record Joined(String member, List<String> topics, long sessionMillis) implements GroupEntry {}
+
+    record Left(String member) implements GroupEntry {}
+
+    /**
+     * The member that was last given a partition. It outlives the membership, so that a late commit still counts.
+     *
+     * @param predecessor whom it was taken from, by which a repeat of that member's last commit is told from a late one
+     */
+    record Claim(
+            PartitionId partition,
+            String member,
+            long generation,
+            @Nullable Predecessor predecessor) implements GroupEntry {}
+
+    record Predecessor(String member, long offset) {}
+}

@@ -1,0 +1,75 @@
+package dev.baton.broker.groups;
+
+import dev.baton.broker.groups.GroupEntry.Joined;
+import dev.baton.protocol.error.ErrorCode;
+import dev.baton.protocol.error.ProblemException;
+import dev.baton.protocol.metadata.Metadata;
+import dev.baton.protocol.metadata.Topic;
+import java.util.List;
+
+/** Bounds what clients can make one coordinator hold, in memory and in each checkpoint. Refuses by throwing. */
+final class GroupLimits {
+    static final int MAX_GROUPS = 1_000;
+    static final int MAX_MEMBERS = 1_000;
+
+    /** Each partition that a group reads counts as one entry, and so does each topic that a member reads. */
+    static final int MAX_ENTRIES = 25_000;
+
+    private GroupLimits() {}
+
+    /** Checks that there is room for the member, and for its group and the topics that are new to that. */
+    static void checkJoin(Groups groups, String name, Joined member, List<Topic> topics, Metadata metadata) {
+        Group group = groups.find(name);
+        Joined before = group == null ? null : group.members().named(member.member());
+        if (group != null && before == null && group.members().all().size() >= MAX_MEMBERS) {
+            throw tooLarge(
+                    MAX_MEMBERS,
+                    "A group has up to " + MAX_MEMBERS + " members. Give each process one name, and keep it.");
+        }
+        int moreTopics =
+                member.topics().size() - (before == null ? 0 : before.topics().size());
+        checkRoom(groups, name, topics, moreTopics, metadata);
+    }
+
+    /** Checks that there is room for the group, for those of the topics that are new to it, and for more entries. */
+    static void checkRoom(Groups groups, String name, List<Topic> topics, int moreEntries, Metadata metadata) {
+        Group group = groups.find(name);
+        if (group == null && groups.all().size() >= MAX_GROUPS) {
+            throw tooLarge(
+                    MAX_GROUPS,
+                    "This group's coordinator holds " + MAX_GROUPS + " groups, which is its limit."
+                            + " Delete groups that are no longer used.");
+        }
+        long more = moreEntries
+                + topics.stream()
+                        .filter(topic -> group == null || !group.offsets().reads(topic.id()))
+                        .mapToLong(topic -> topic.partitions().size())
+                        .sum();
+        if (more > 0 && more + entries(groups, metadata) > MAX_ENTRIES) {
+            throw tooLarge(
+                    MAX_ENTRIES,
+                    "The groups of one coordinator may have " + MAX_ENTRIES + " partitions and subscriptions in all."
+                            + " Read fewer topics, or delete groups that are no longer used.");
+        }
+    }
+
+    private static long entries(Groups groups, Metadata metadata) {
+        long entries = 0;
+        for (Group group : groups.all()) {
+            for (var started : group.offsets().topics()) {
+                Topic topic = metadata.topics().get(started.topic());
+                entries += topic == null
+                        ? started.partitions()
+                        : topic.partitions().size();
+            }
+            for (Joined member : group.members().all()) {
+                entries += member.topics().size();
+            }
+        }
+        return entries;
+    }
+
+    private static ProblemException tooLarge(int limit, String detail) {
+        return ErrorCode.TOO_LARGE.because(detail).with("limit", limit).exception();
+    }
+}

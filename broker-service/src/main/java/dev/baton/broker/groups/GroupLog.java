@@ -1,0 +1,136 @@
+package dev.baton.broker.groups;
+
+import dev.baton.broker.leader.Leadership;
+import dev.baton.protocol.batch.RecordBatch;
+import dev.baton.protocol.batch.RecordData;
+import dev.baton.protocol.metadata.TopicSetting;
+import dev.baton.protocol.runtime.Coalesced;
+import dev.baton.protocol.runtime.Scheduler;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+
+/**
+ * Writes one coordinator's entries, a round at a time: what arrives while one replicates shares the next. Now and then
+ * a round ends with a checkpoint of every group, and once that is committed the log starts there.
+ */
+final class GroupLog {
+    /** Keeps the largest record, of members that each read many topics with long names, under two megabytes. */
+    private static final int ENTRIES_PER_RECORD = 64;
+
+    private static final int BATCH_BYTES = 256 << 10;
+    private static final int MAX_WAITING = 20_000;
+
+    private final Leadership leadership;
+    private final Scheduler scheduler;
+    private final Supplier<List<GroupRecord>> checkpoint;
+    private final Coalesced writing;
+    private SortedMap<String, List<GroupEntry>> unwritten = new TreeMap<>();
+    private List<Runnable> waiting = new ArrayList<>();
+    private boolean replicating;
+    private long checkpointBytes;
+    private long bytesSinceCheckpoint;
+
+    GroupLog(Leadership leadership, Scheduler scheduler, Supplier<List<GroupRecord>> checkpoint) {
+        this.leadership = leadership;
+        this.scheduler = scheduler;
+        this.checkpoint = checkpoint;
+        writing = new Coalesced(scheduler, this::writeRound);
+        // Otherwise a log whose leader changes often would never be due.
+        bytesSinceCheckpoint = leadership.log().sizeBytes();
+    }
+
+    void add(String group, GroupEntry entry) {
+        unwritten.computeIfAbsent(group, any -> new ArrayList<>()).add(entry);
+        writing.request();
+    }
+
+    boolean isCrowded() {
+        return waiting.size() >= MAX_WAITING;
+    }
+
+    /**
+     * Runs the task once all entries so far are committed, or the lead has ended. Something is written even if there are
+     * none: every replica that could be elected must take it, which none does once it knows a later leader.
+     */
+    void afterCommit(Runnable task) {
+        waiting.add(task);
+        writing.request();
+    }
+
+    private void writeRound() {
+        if (replicating || (unwritten.isEmpty() && waiting.isEmpty())) {
+            return;
+        }
+        List<GroupRecord> records = new ArrayList<>();
+        unwritten.forEach((group, entries) -> records.add(new GroupRecord(group, entries)));
+        List<Runnable> tasks = waiting;
+        unwritten = new TreeMap<>();
+        waiting = new ArrayList<>();
+        if (leadership.ended()) {
+            tasks.forEach(Runnable::run);
+            return;
+        }
+        long end = append(records);
+        replicating = true;
+        leadership.await(end, () -> {
+            replicating = false;
+            writing.request();
+            tasks.forEach(Runnable::run);
+        });
+        long dueBytes = Math.max(leadership.topic().setting(TopicSetting.SEGMENT_BYTES), checkpointBytes);
+        if (bytesSinceCheckpoint > dueBytes) {
+            writeCheckpoint(end);
+        }
+    }
+
+    private void writeCheckpoint(long firstOffset) {
+        bytesSinceCheckpoint = 0;
+        long end = append(checkpoint.get());
+        checkpointBytes = bytesSinceCheckpoint;
+        bytesSinceCheckpoint = 0;
+        leadership.await(end, () -> {
+            if (!leadership.ended()) {
+                leadership.log().advanceStart(firstOffset);
+            }
+        });
+    }
+
+    /** Appends at least one record, also on a full disk, and returns the offset after the last. */
+    private long append(List<GroupRecord> records) {
+        List<RecordData> batch = new ArrayList<>();
+        int batchBytes = 0;
+        for (GroupRecord record : records.isEmpty() ? List.of(GroupRecord.BARRIER) : split(records)) {
+            if (batchBytes >= BATCH_BYTES) {
+                appendBatch(batch);
+                batch.clear();
+                batchBytes = 0;
+            }
+            byte[] value = record.encode();
+            batch.add(new RecordData(scheduler.wallClockMillis(), null, ByteBuffer.wrap(value), List.of()));
+            batchBytes += value.length;
+        }
+        return appendBatch(batch);
+    }
+
+    private long appendBatch(List<RecordData> records) {
+        byte[] bytes = RecordBatch.encode(records, null);
+        bytesSinceCheckpoint += bytes.length;
+        return leadership.append(RecordBatch.read(ByteBuffer.wrap(bytes))) + records.size();
+    }
+
+    private static List<GroupRecord> split(List<GroupRecord> records) {
+        List<GroupRecord> parts = new ArrayList<>();
+        for (GroupRecord record : records) {
+            List<GroupEntry> entries = record.entries();
+            for (int from = 0; from < entries.size(); from += ENTRIES_PER_RECORD) {
+                int to = Math.min(entries.size(), from + ENTRIES_PER_RECORD);
+                parts.add(new GroupRecord(record.group(), entries.subList(from, to)));
+            }
+        }
+        return parts;
+    }
+}

@@ -1,0 +1,62 @@
+package dev.baton.broker.groups;
+
+import dev.baton.broker.groups.GroupEntry.Position;
+import dev.baton.broker.groups.GroupEntry.TopicDropped;
+import dev.baton.broker.groups.GroupEntry.TopicStarted;
+import dev.baton.protocol.message.Place;
+import dev.baton.protocol.metadata.Id;
+import dev.baton.protocol.metadata.PartitionId;
+import java.util.Collection;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Where a group stands in each of its topics. It knows nothing of members. */
+final class GroupOffsets {
+    private final SortedMap<Id, TopicStarted> topics = new TreeMap<>();
+    private final SortedMap<PartitionId, Position> positions = new TreeMap<>();
+
+    void apply(GroupEntry entry) {
+        if (entry instanceof TopicStarted started) {
+            topics.put(started.topic(), started);
+        } else if (entry instanceof Position position) {
+            positions.put(position.partition(), position);
+        } else if (entry instanceof TopicDropped dropped) {
+            topics.remove(dropped.topic());
+            positions.keySet().removeIf(partition -> partition.topic().equals(dropped.topic()));
+        }
+    }
+
+    Stream<GroupEntry> entries() {
+        return Stream.concat(topics.values().stream(), positions.values().stream());
+    }
+
+    Collection<TopicStarted> topics() {
+        return topics.values();
+    }
+
+    boolean reads(Id topic) {
+        return topics.containsKey(topic);
+    }
+
+    @Nullable
+    Position position(PartitionId partition) {
+        return positions.get(partition);
+    }
+
+    long resetAt(PartitionId partition) {
+        Position position = positions.get(partition);
+        return position == null ? 0 : position.resetAt();
+    }
+
+    /** The committed offset or, while there is none, where the group starts. */
+    Place place(PartitionId partition) {
+        Position position = positions.get(partition);
+        if (position != null) {
+            return new Place.At(position.offset());
+        }
+        TopicStarted started = topics.get(partition.topic());
+        return started != null && partition.index() < started.partitions() ? started.from() : new Place.Earliest();
+    }
+}

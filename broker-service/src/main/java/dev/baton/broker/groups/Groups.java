@@ -1,0 +1,76 @@
+package dev.baton.broker.groups;
+
+import dev.baton.broker.groups.GroupEntry.Deleted;
+import dev.baton.broker.groups.GroupEntry.Opened;
+import dev.baton.protocol.metadata.GroupsTopic;
+import java.util.Collection;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** The groups of one partition of the groups topic. */
+final class Groups {
+    private final SortedMap<String, Group> byName = new TreeMap<>();
+    private final BiConsumer<String, GroupEntry> journal;
+
+    Groups(BiConsumer<String, GroupEntry> journal) {
+        this.journal = journal;
+    }
+
+    Collection<Group> all() {
+        return byName.values();
+    }
+
+    @Nullable
+    Group find(String name) {
+        return byName.get(name);
+    }
+
+    /** Returns the group, or throws {@code unknown_group}. */
+    Group require(String name) {
+        Group group = byName.get(name);
+        if (group == null) {
+            throw GroupsTopic.unknownGroup(name).exception();
+        }
+        return group;
+    }
+
+    Group open(String name, long id) {
+        write(name, new Opened(id, 0));
+        return require(name);
+    }
+
+    void delete(String name) {
+        write(name, new Deleted());
+    }
+
+    void replay(GroupRecord record) {
+        record.entries().forEach(entry -> apply(record.group(), entry));
+    }
+
+    List<GroupRecord> checkpoint() {
+        return byName.values().stream()
+                .map(group -> new GroupRecord(group.name(), group.entries()))
+                .toList();
+    }
+
+    private void write(String name, GroupEntry entry) {
+        apply(name, entry);
+        journal.accept(name, entry);
+    }
+
+    /** A log may start anywhere before a whole checkpoint, which repeats what is skipped here for lack of its group. */
+    private void apply(String name, GroupEntry entry) {
+        if (entry instanceof Opened opened) {
+            byName.computeIfAbsent(name, any -> new Group(name, opened.groupId(), more -> journal.accept(name, more)));
+        } else if (entry instanceof Deleted) {
+            byName.remove(name);
+        }
+        Group group = byName.get(name);
+        if (group != null) {
+            group.apply(entry);
+        }
+    }
+}

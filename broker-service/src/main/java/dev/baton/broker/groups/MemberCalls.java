@@ -1,0 +1,106 @@
+package dev.baton.broker.groups;
+
+import dev.baton.broker.groups.GroupEntry.Joined;
+import dev.baton.protocol.error.Result;
+import dev.baton.protocol.message.Call.Done;
+import dev.baton.protocol.message.GroupCall.AwaitChange;
+import dev.baton.protocol.message.GroupCall.Awaited;
+import dev.baton.protocol.message.GroupCall.CommitProgress;
+import dev.baton.protocol.message.GroupCall.Kept;
+import dev.baton.protocol.message.GroupCall.News;
+import dev.baton.protocol.message.GroupCall.NoteDelivery;
+import dev.baton.protocol.message.GroupCall.PollGroup;
+import dev.baton.protocol.message.GroupCall.Polled;
+import dev.baton.protocol.message.GroupCall.RemoveMember;
+import dev.baton.protocol.message.GroupCall.Subscription;
+import dev.baton.protocol.metadata.Topic;
+import dev.baton.protocol.runtime.Cancellable;
+import dev.baton.protocol.runtime.Responder;
+import dev.baton.support.cluster.ClusterView;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Serves the calls of members that poll over HTTP. */
+final class MemberCalls {
+    private final ClusterView cluster;
+    private final Coordinators coordinators;
+
+    MemberCalls(ClusterView cluster, Coordinators coordinators) {
+        this.cluster = cluster;
+        this.coordinators = coordinators;
+    }
+
+    void poll(PollGroup call, Responder<Polled> responder) {
+        coordinators.afterMetadata(call.metadataVersion(), responder, () -> {
+            Coordinator coordinator = coordinators.require(call);
+            Result<Polled> polled = Result.of(() -> poll(coordinator, call));
+            answer(coordinator, call.group(), call.subscription().member(), polled, responder);
+        });
+    }
+
+    void commit(CommitProgress call, Responder<Kept> responder) {
+        Coordinator coordinator = coordinators.require(call);
+        Result<Kept> kept = Result.of(() -> pollers(coordinator, call.group()).commit(call.member(), call.progress()));
+        answer(coordinator, call.group(), call.member(), kept, responder);
+    }
+
+    void awaitChange(AwaitChange call, Responder<Awaited> responder) {
+        Coordinator coordinator = coordinators.require(call);
+        Group group = coordinator.groups().find(call.group());
+        if (group == null) {
+            responder.reply(new Awaited(News.MEMBER_GONE));
+        } else {
+            coordinator.pollersOf(group).waiting().add(call, responder);
+        }
+    }
+
+    void noteDelivery(NoteDelivery call, Responder<Done> responder) {
+        pollers(coordinators.require(call), call.group()).delivered(call);
+        responder.reply(new Done());
+    }
+
+    void remove(RemoveMember call, Responder<Done> responder) {
+        coordinators.decide(call, responder, coordinator -> {
+            pollers(coordinator, call.group()).remove(call.member());
+            return new Done();
+        });
+    }
+
+    private Polled poll(Coordinator coordinator, PollGroup call) {
+        Subscription wish = call.subscription();
+        var joined = new Joined(
+                wish.member(), wish.topics().stream().distinct().sorted().toList(), wish.sessionMillis());
+        List<Topic> topics = new ArrayList<>();
+        for (String name : joined.topics()) {
+            Topic topic = cluster.metadata().topic(name);
+            if (topic == null) {
+                throw coordinators.missingTopic(call.metadataVersion());
+            }
+            topics.add(topic);
+        }
+        Groups groups = coordinator.groups();
+        GroupLimits.checkJoin(groups, call.group(), joined, topics, cluster.metadata());
+        Group group = groups.find(call.group());
+        if (group == null) {
+            group = groups.open(call.group(), cluster.environment().random().nextLong());
+        }
+        return coordinator.pollersOf(group).poll(call, joined, topics);
+    }
+
+    private static Pollers pollers(Coordinator coordinator, String group) {
+        return coordinator.pollersOf(coordinator.groups().require(group));
+    }
+
+    /** The time that replication takes is not the member's silence. */
+    private static <R> void answer(
+            Coordinator coordinator, String name, String member, Result<R> decision, Responder<R> responder) {
+        Group group = coordinator.groups().find(name);
+        Cancellable hold = group == null
+                ? Cancellable.NOTHING
+                : coordinator.pollersOf(group).hold(member);
+        coordinator.confirm(decision, result -> {
+            hold.cancel();
+            responder.answer(result);
+        });
+    }
+}

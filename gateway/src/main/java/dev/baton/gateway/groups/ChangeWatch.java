@@ -1,0 +1,71 @@
+package dev.baton.gateway.groups;
+
+import dev.baton.protocol.error.Result;
+import dev.baton.protocol.message.GroupCall;
+import dev.baton.protocol.message.GroupCall.AwaitChange;
+import dev.baton.protocol.message.GroupCall.Awaited;
+import dev.baton.protocol.message.GroupCall.News;
+import dev.baton.protocol.message.GroupCall.Polled;
+import dev.baton.protocol.message.GroupCall.Seat;
+import dev.baton.protocol.runtime.Cancellable;
+import dev.baton.protocol.runtime.Deadline;
+import dev.baton.support.cluster.ClusterView;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/** Tells the coordinator that a poll is waiting, which keeps its member alive, and hears when its partitions change. */
+final class ChangeWatch implements Cancellable {
+    /** Most polls of a busy member are over by then, and are spared the call. */
+    private static final long DELAY_MILLIS = 25;
+
+    private final ClusterView cluster;
+    private final GroupRouter coordinators;
+    private final String group;
+    private final Function<Seat, GroupCall<Awaited>> call;
+    private final Deadline deadline;
+    private final Consumer<News> then;
+    private Cancellable step = Cancellable.NOTHING;
+
+    ChangeWatch(
+            ClusterView cluster,
+            GroupRouter coordinators,
+            PollRequest request,
+            Polled polled,
+            Deadline deadline,
+            Consumer<News> then) {
+        this.cluster = cluster;
+        this.coordinators = coordinators;
+        this.deadline = deadline;
+        this.then = then;
+        group = request.group();
+        call = seat -> new AwaitChange(
+                seat,
+                request.group(),
+                request.subscription().member(),
+                polled.stamp(),
+                polled.assigned().size());
+    }
+
+    Cancellable start() {
+        step = cluster.scheduler().after(DELAY_MILLIS, this::ask);
+        return this;
+    }
+
+    @Override
+    public void cancel() {
+        step.cancel();
+    }
+
+    /** A failure ends only the watch: the records can be read without a coordinator. */
+    private void ask() {
+        step = coordinators.ask(group, call, deadline, result -> {
+            if (result instanceof Result.Ok<Awaited> ok) {
+                if (ok.value().news() == News.NONE) {
+                    ask();
+                } else {
+                    then.accept(ok.value().news());
+                }
+            }
+        });
+    }
+}

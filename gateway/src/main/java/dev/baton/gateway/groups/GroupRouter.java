@@ -1,0 +1,101 @@
+package dev.baton.gateway.groups;
+
+import dev.baton.gateway.routing.Router;
+import dev.baton.protocol.error.ErrorCode;
+import dev.baton.protocol.error.Problem;
+import dev.baton.protocol.error.Result;
+import dev.baton.protocol.message.ControllerCall.OpenGroups;
+import dev.baton.protocol.message.GroupCall;
+import dev.baton.protocol.message.GroupCall.Seat;
+import dev.baton.protocol.metadata.GroupsTopic;
+import dev.baton.protocol.metadata.Metadata;
+import dev.baton.protocol.metadata.PartitionId;
+import dev.baton.protocol.runtime.Cancellable;
+import dev.baton.protocol.runtime.Deadline;
+import dev.baton.protocol.runtime.Gather;
+import dev.baton.support.cluster.ClusterView;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+
+/** The way to the groups' coordinators, wherever they are. Used on the node's thread. */
+public final class GroupRouter {
+    private final ClusterView cluster;
+    private final Router router;
+
+    public GroupRouter(ClusterView cluster, Router router) {
+        this.cluster = cluster;
+        this.router = router;
+    }
+
+    /** Sees to it that the groups topic exists, and that this gateway knows it. */
+    public void open(Deadline deadline, Consumer<Result<Metadata>> then) {
+        if (cluster.metadata().topic(GroupsTopic.NAME) != null) {
+            then.accept(Result.ok(cluster.metadata()));
+            return;
+        }
+        cluster.controller()
+                .call(
+                        new OpenGroups(GroupsTopic.SEGMENT_BYTES),
+                        deadline,
+                        result -> result.match(
+                                done -> cluster.watcher().await(done.version(), deadline, then),
+                                problem -> then.accept(problem.result())));
+    }
+
+    /** Asks the group's coordinator, and its successors, until the deadline. Without a groups topic there is no group. */
+    public <R> Cancellable ask(
+            String group, Function<Seat, GroupCall<R>> call, Deadline deadline, Consumer<Result<R>> then) {
+        var steps = new Steps();
+        cluster.topic(
+                GroupsTopic.NAME,
+                deadline,
+                steps.unlessCancelled(found -> found.match(
+                        topic -> steps.add(ask(topic.partitionId(GroupsTopic.indexOf(group)), call, deadline, then)),
+                        problem -> then.accept(
+                                (isAbsence(problem) ? GroupsTopic.unknownGroup(group) : problem).result()))));
+        return steps;
+    }
+
+    /** Asks every coordinator, of which there are none before the first group. It fails if one of them does. */
+    public <R> void askAll(Function<Seat, GroupCall<R>> call, Deadline deadline, Consumer<Result<List<R>>> then) {
+        cluster.topic(
+                GroupsTopic.NAME,
+                deadline,
+                found -> found.match(
+                        topic -> Gather.<Integer, Result<R>>all(
+                                IntStream.range(0, GroupsTopic.PARTITIONS)
+                                        .boxed()
+                                        .toList(),
+                                (index, done) -> ask(topic.partitionId(index), call, deadline, done),
+                                answers -> then.accept(Result.of(() ->
+                                        answers.stream().map(Result::orThrow).toList()))),
+                        problem -> then.accept(isAbsence(problem) ? Result.ok(List.of()) : problem.result())));
+    }
+
+    private <R> Cancellable ask(
+            PartitionId partition, Function<Seat, GroupCall<R>> call, Deadline deadline, Consumer<Result<R>> then) {
+        return router.<R>ask(
+                partition,
+                epoch -> call.apply(new Seat(partition, epoch)),
+                deadline,
+                result -> then.accept(
+                        result instanceof Result.Failed<R> failed
+                                ? explained(failed.problem()).result()
+                                : result));
+    }
+
+    private static boolean isAbsence(Problem problem) {
+        return problem.code() == ErrorCode.UNKNOWN_TOPIC;
+    }
+
+    /** A client would otherwise take the partition in question for one of its own. */
+    private static Problem explained(Problem problem) {
+        return problem.code() == ErrorCode.PARTITION_OFFLINE || problem.code() == ErrorCode.NOT_ENOUGH_REPLICAS
+                ? problem.code()
+                        .because("The group's offsets, which the internal topic " + GroupsTopic.NAME
+                                + " holds, are unavailable. " + problem.detail())
+                : problem;
+    }
+}

@@ -1,0 +1,80 @@
+package dev.baton.gateway.groups;
+
+import dev.baton.gateway.read.WideReads;
+import dev.baton.gateway.routing.Router;
+import dev.baton.protocol.error.ErrorCode;
+import dev.baton.protocol.error.Problem;
+import dev.baton.protocol.error.Result;
+import dev.baton.protocol.message.BrokerCall.Fetch;
+import dev.baton.protocol.message.BrokerCall.Fetched;
+import dev.baton.protocol.message.GroupCall.Offset;
+import dev.baton.protocol.message.Place;
+import dev.baton.protocol.metadata.PartitionId;
+import dev.baton.protocol.runtime.Deadline;
+import dev.baton.support.cluster.ClusterView;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** Turns the places that clients name into offsets, and has the partitions' leaders vouch for them. */
+public final class OffsetFinder {
+    private final ClusterView cluster;
+    private final Router router;
+    private final WideReads reads;
+
+    public OffsetFinder(ClusterView cluster, Router router, WideReads reads) {
+        this.cluster = cluster;
+        this.router = router;
+        this.reads = reads;
+    }
+
+    /** An offset outside the partition is {@code offset_out_of_range}, at either end. */
+    void find(PartitionId partition, Place place, Deadline deadline, Consumer<Result<Offset>> then) {
+        if (!(place instanceof Place.At at)) {
+            reads.locate(
+                    List.of(partition),
+                    place,
+                    deadline,
+                    found -> then.accept(found.get(0).map(offset -> new Offset(partition, offset))));
+            return;
+        }
+        probe(
+                new Offset(partition, at.offset()),
+                deadline,
+                result -> then.accept(
+                        result instanceof Result.Failed<Offset> failed && isExpired(result)
+                                ? new Problem(
+                                                ErrorCode.OFFSET_OUT_OF_RANGE,
+                                                failed.problem().detail(),
+                                                failed.problem().facts())
+                                        .result()
+                                : result));
+    }
+
+    /** Records that retention has removed may well have been processed, so only the end limits a commit. */
+    void notPastEnd(NamedOffset named, Deadline deadline, Consumer<Result<Offset>> then) {
+        cluster.topic(
+                named.topic(),
+                deadline,
+                found -> Result.of(() -> new Offset(found.orThrow().partitionId(named.partition()), named.offset()))
+                        .match(
+                                offset -> probe(
+                                        offset,
+                                        deadline,
+                                        result -> then.accept(isExpired(result) ? Result.ok(offset) : result)),
+                                problem -> then.accept(problem.result())));
+    }
+
+    /** A fetch with no room for records, since a leader confirms its epoch before it calls that out of range. */
+    private void probe(Offset offset, Deadline deadline, Consumer<Result<Offset>> then) {
+        router.<Fetched>ask(
+                offset.partition(),
+                epoch -> new Fetch(offset.partition(), epoch, 0, offset.offset(), 1, 1, 0, 0),
+                deadline,
+                result -> then.accept(result.map(fetched -> offset)));
+    }
+
+    private static boolean isExpired(Result<Offset> result) {
+        return result instanceof Result.Failed<Offset> failed
+                && failed.problem().code() == ErrorCode.OFFSET_EXPIRED;
+    }
+}

@@ -1,0 +1,156 @@
+package dev.baton.gateway.groups;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.baton.protocol.error.ProblemException;
+import dev.baton.protocol.json.UserText;
+import dev.baton.protocol.message.GroupCall.Offset;
+import dev.baton.protocol.message.GroupCall.Progress;
+import dev.baton.protocol.message.GroupCall.Stamp;
+import dev.baton.protocol.metadata.Id;
+import dev.baton.protocol.metadata.PartitionId;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.zip.CRC32C;
+
+/**
+ * What one poll delivered, in a form that any gateway reads. It names only the partitions that had records. Its checksum
+ * catches accidents and edits; it is no credential, since whoever may commit it may also name any offset.
+ */
+record Receipt(Stamp polledAt, List<Line> lines) {
+    static final int MAX_CHARS = 4_000;
+
+    private static final byte VERSION = 1;
+    private static final int FRAME_BYTES = 1 + Integer.BYTES + 2 * Long.BYTES + Integer.BYTES;
+    private static final int LINE_BYTES = 1 + Short.BYTES + Long.BYTES;
+
+    /** The topic's name is there to tell a client what it lost after the topic's deletion. */
+    record Line(String topic, Offset next) {}
+
+    /** The first so many of the lines, as many as fit in a receipt. */
+    static List<Line> fitting(List<Line> lines) {
+        Set<Id> topics = new HashSet<>();
+        int bytes = FRAME_BYTES;
+        for (int i = 0; i < lines.size(); i++) {
+            Line line = lines.get(i);
+            Id id = line.next().partition().topic();
+            bytes += LINE_BYTES;
+            if (topics.add(id)) {
+                bytes += 2 * Short.BYTES + line.topic().length() + id.text().length();
+            }
+            if (bytes > MAX_CHARS / 4 * 3) {
+                return lines.subList(0, i);
+            }
+        }
+        return lines;
+    }
+
+    Progress progress() {
+        return new Progress(polledAt, lines.stream().map(Line::next).toList());
+    }
+
+    List<PartitionName> names(List<PartitionId> partitions) {
+        return lines.stream()
+                .filter(line -> partitions.contains(line.next().partition()))
+                .map(line ->
+                        new PartitionName(line.topic(), line.next().partition().index()))
+                .toList();
+    }
+
+    String encode(String group) {
+        var bytes = new ByteArrayOutputStream();
+        try (var out = new DataOutputStream(bytes)) {
+            out.writeByte(VERSION);
+            out.writeInt(fingerprint(group));
+            out.writeLong(polledAt.groupId());
+            out.writeLong(polledAt.generation());
+            Id topic = null;
+            for (Line line : lines.stream()
+                    .sorted(Comparator.comparing(each -> each.next().partition()))
+                    .toList()) {
+                PartitionId partition = line.next().partition();
+                out.writeBoolean(!partition.topic().equals(topic));
+                if (!partition.topic().equals(topic)) {
+                    topic = partition.topic();
+                    out.writeUTF(line.topic());
+                    out.writeUTF(topic.text());
+                }
+                out.writeShort(partition.index());
+                out.writeLong(line.next().offset());
+            }
+            out.writeInt(checksum(bytes.toByteArray(), bytes.size()));
+        } catch (IOException impossible) {
+            throw new UncheckedIOException(impossible);
+        }
+        return Base64.getUrlEncoder().withoutPadding().encodeToString(bytes.toByteArray());
+    }
+
+    /** Throws an {@code invalid_request} problem unless the text is a receipt of this group. */
+    static Receipt decode(String text, String group) {
+        try {
+            byte[] bytes = text.length() > MAX_CHARS
+                    ? new byte[0]
+                    : Base64.getUrlDecoder().decode(text.strip());
+            int length = bytes.length - Integer.BYTES;
+            if (bytes.length < FRAME_BYTES
+                    || ByteBuffer.wrap(bytes).getInt(length) != checksum(bytes, length)
+                    || bytes[0] != VERSION) {
+                throw notAReceipt();
+            }
+            return read(new DataInputStream(new ByteArrayInputStream(bytes, 1, length - 1)), group);
+        } catch (IllegalArgumentException | IOException malformed) {
+            throw notAReceipt();
+        }
+    }
+
+    private static Receipt read(DataInputStream in, String group) throws IOException {
+        if (in.readInt() != fingerprint(group)) {
+            throw UserText.invalid("This receipt is from another group than '" + group
+                    + "'. Commit it to the group whose poll returned it.");
+        }
+        var polledAt = new Stamp(in.readLong(), in.readLong());
+        List<Line> lines = new ArrayList<>();
+        String name = "";
+        Id topic = null;
+        while (in.available() > 0) {
+            if (in.readBoolean()) {
+                name = in.readUTF();
+                topic = new Id(in.readUTF());
+            }
+            int index = in.readUnsignedShort();
+            long offset = in.readLong();
+            if (topic == null || offset < 0) {
+                throw notAReceipt();
+            }
+            lines.add(new Line(name, new Offset(new PartitionId(topic, index), offset)));
+        }
+        return new Receipt(polledAt, lines);
+    }
+
+    private static int fingerprint(String group) {
+        byte[] name = group.getBytes(UTF_8);
+        return checksum(name, name.length);
+    }
+
+    private static int checksum(byte[] bytes, int length) {
+        var crc = new CRC32C();
+        crc.update(bytes, 0, length);
+        return (int) crc.getValue();
+    }
+
+    private static ProblemException notAReceipt() {
+        return UserText.invalid(
+                "This is not a receipt, or not a whole one. Send the 'receipt' of the last poll exactly as it came.");
+    }
+}

@@ -1,0 +1,36 @@
+package dev.baton.gateway.groups;
+
+import dev.baton.protocol.runtime.Cancellable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** The calls and timers of one piece of work, which end together. */
+final class Steps implements Cancellable {
+    private final List<Cancellable> started = new ArrayList<>();
+    private boolean cancelled;
+
+    void add(Cancellable step) {
+        if (cancelled) {
+            step.cancel();
+        } else {
+            started.add(step);
+        }
+    }
+
+    /** For a step that cannot be cancelled itself. */
+    <T> Consumer<T> unlessCancelled(Consumer<T> next) {
+        return value -> {
+            if (!cancelled) {
+                next.accept(value);
+            }
+        };
+    }
+
+    @Override
+    public void cancel() {
+        cancelled = true;
+        started.forEach(Cancellable::cancel);
+        started.clear();
+    }
+}

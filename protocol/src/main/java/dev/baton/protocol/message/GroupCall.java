@@ -1,0 +1,139 @@
+package dev.baton.protocol.message;
+
+import dev.baton.protocol.metadata.PartitionId;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The calls that a group's coordinator serves: the leader of the group's partition of the groups topic. All are safe to
+ * repeat. But for the two hints, each is answered only once a write that followed it is committed, so a deposed
+ * coordinator answers none.
+ */
+public sealed interface GroupCall<R> extends Call<R> {
+    Seat seat();
+
+    @Override
+    default Lane lane() {
+        return Lane.FETCH;
+    }
+
+    /** A partition of the groups topic, and the leader epoch that the sender knows. */
+    record Seat(PartitionId partition, int leaderEpoch) {}
+
+    /**
+     * A moment in a group's history.
+     *
+     * @param groupId random, so that a group shares nothing with a deleted one of its name
+     * @param generation rises whenever a partition changes hands or is reset
+     */
+    record Stamp(long groupId, long generation) {}
+
+    /** The next offset to read. */
+    record Offset(PartitionId partition, long offset) {}
+
+    /**
+     * What a member has processed.
+     *
+     * @param polledAt when the member was given those records, or null if it names the offsets itself
+     */
+    record Progress(@Nullable Stamp polledAt, List<Offset> offsets) {
+        public static final Progress NONE = new Progress(null, List.of());
+    }
+
+    /** What a member reads, and how long it may stay silent. */
+    record Subscription(String member, List<String> topics, long sessionMillis) {}
+
+    /**
+     * Joins the group, commits, hands over what the member should give up, and says what is left to it.
+     *
+     * @param metadataVersion one at which all the topics exist
+     * @param from where the group starts on a topic that is new to it
+     * @param starts offsets for partitions that have none yet; the first to arrive holds
+     */
+    record PollGroup(
+            Seat seat,
+            String group,
+            Subscription subscription,
+            long metadataVersion,
+            Place from,
+            Progress progress,
+            List<Offset> starts)
+            implements GroupCall<Polled> {}
+
+    /**
+     * A member's partitions, the one that has waited longest first.
+     *
+     * @param metadataVersion one at which they all exist
+     * @param lost the partitions for which the progress did not count
+     */
+    record Polled(Stamp stamp, long metadataVersion, List<Assigned> assigned, List<PartitionId> lost) {}
+
+    /**
+     * One partition of a member.
+     *
+     * @param position the committed offset or, until there is one, the place to find it at
+     * @param attempt which delivery the next one is, for the record at the position
+     * @param deliveredEnd the records below this offset have been delivered before
+     */
+    record Assigned(PartitionId partition, Place position, int attempt, long deliveredEnd) {}
+
+    /** Commits, and counts as a sign of life. */
+    record CommitProgress(Seat seat, String group, String member, Progress progress) implements GroupCall<Kept> {}
+
+    /**
+     * How a commit ended.
+     *
+     * @param offsets those that stand now, for the partitions that counted
+     */
+    record Kept(List<Offset> offsets, List<PartitionId> lost, boolean isMember) {}
+
+    /**
+     * A hint that a poll is waiting, which keeps its member alive. Held until the member's partitions are not those of
+     * that poll, or for {@link #HOLD_MILLIS}.
+     */
+    record AwaitChange(Seat seat, String group, String member, Stamp polledAt, int partitions)
+            implements GroupCall<Awaited> {
+        public static final long HOLD_MILLIS = 2_000;
+    }
+
+    record Awaited(News news) {}
+
+    enum News {
+        NONE,
+        POLL_AGAIN,
+        MEMBER_GONE
+    }
+
+    /** A hint that the records up to these offsets are on their way to a member, for the count of attempts. */
+    record NoteDelivery(Seat seat, String group, Stamp polledAt, List<Offset> ends) implements GroupCall<Call.Done> {}
+
+    record DescribeGroup(Seat seat, String group) implements GroupCall<GroupState> {}
+
+    /** Describes all the groups of one coordinator. */
+    record ListGroups(Seat seat) implements GroupCall<GroupStates> {}
+
+    record GroupStates(List<GroupState> groups) {}
+
+    record GroupState(String name, Stamp stamp, List<String> members, List<PartitionState> partitions) {}
+
+    record PartitionState(
+            String topic,
+            PartitionId partition,
+            @Nullable String member,
+            @Nullable Long offset,
+            @Nullable String metadata) {}
+
+    /**
+     * Sets offsets of one topic, and voids earlier receipts for them.
+     *
+     * @param seenAt partitions that were reset since are left alone, so that a repeat undoes no later commit
+     */
+    record ResetOffsets(Seat seat, String group, Stamp seenAt, long metadataVersion, List<Offset> offsets)
+            implements GroupCall<Call.Done> {}
+
+    /** Succeeds also if the group has no such member. */
+    record RemoveMember(Seat seat, String group, String member) implements GroupCall<Call.Done> {}
+
+    /** Succeeds also if the group of this id is gone already. */
+    record DeleteGroup(Seat seat, String group, long groupId) implements GroupCall<Call.Done> {}
+}

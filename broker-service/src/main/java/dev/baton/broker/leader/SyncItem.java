@@ -1,0 +1,44 @@
+package dev.baton.broker.leader;
+
+/** One partition of a reply to a follower, with at most so many bytes of batches, or else one. */
+record SyncItem(Leadership leadership, LogEnd followerEnd, int maxBytes) {
+    static final int MAX_BYTES = 2 << 20;
+
+    PartitionId partition() {
+        return leadership.log().id();
+    }
+
+    /** What its batches will come to, at most. */
+    int bytes() {
+        PartitionLog log = leadership.log();
+        long from = followerEnd.offset();
+        return from < log.firstStoredOffset() || leadership.divergence(followerEnd) != null
+                ? 0
+                : log.bytesToRead(from, log.end().offset(), maxBytes, Integer.MAX_VALUE);
+    }
+
+    void order(Consumer<Result<SyncOrder>> then) {
+        PartitionLog log = leadership.log();
+        long from = followerEnd.offset();
+        LogEnd divergence = leadership.divergence(followerEnd);
+        if (from < log.firstStoredOffset()) {
+            log.snapshot(read -> then.accept(read.map(bytes -> new SyncOrder.Restart(partition(), bytes))));
+        } else if (divergence != null) {
+            then.accept(Result.ok(new SyncOrder.Truncate(partition(), divergence)));
+        } else if (from == log.end().offset()) {
+            then.accept(Result.ok(extend(new byte[0])));
+        } else {
+            log.read(from, log.end().offset(), maxBytes, Integer.MAX_VALUE, read -> then.accept(skip(read).map(Result::ok).orElseGet(() -> read.map(this::extend))));
+        }
+    }
+
+    private SyncOrder extend(byte[] batches) {
+        return new SyncOrder.Extend(partition(), batches, leadership.log().highWatermark(), leadership.log().startOffset());
+    }
+
+    private Optional<SyncOrder> skip(Result<byte[]> read) {
+        return Damage.in(read)
+                .filter(leadership::isWrittenOff)
+                .map(damage -> new SyncOrder.Skip(partition(), leadership.log().mender().snapshotAt(damage.to())));
+    }
+}

@@ -1,0 +1,84 @@
+package dev.baton.broker.replication;
+
+/** Deletes the folders of replicas that moved away, each on the order in its row, and tells the controller. */
+final class Evictions {
+    private static final Logger LOG = LoggerFactory.getLogger(Evictions.class);
+    private static final long CALL_MILLIS = 3_000;
+    private static final long PAUSE_MILLIS = 100;
+
+    private final ClusterView cluster;
+    private final LogStore store;
+    private final Salvage salvage;
+    private final Replicas replicas;
+    private final int selfId;
+    private final Set<Eviction> begun = new HashSet<>();
+    private final Set<Eviction> unreported = new LinkedHashSet<>();
+    private boolean reporting;
+
+    Evictions(ClusterView cluster, LogStore store, Salvage salvage, Replicas replicas, int selfId) {
+        this.cluster = cluster;
+        this.store = store;
+        this.salvage = salvage;
+        this.replicas = replicas;
+        this.selfId = selfId;
+    }
+
+    /** Carries out the orders in the current metadata. Their replicas have given up their roles. */
+    void apply() {
+        begun.removeIf(order -> !stands(order));
+        carryOut(cluster.metadata().partitionsWhere(row -> row.evicted().containsKey(selfId)));
+    }
+
+    /** Those that have no order, or whose log is being changed at this moment, are passed over. */
+    void carryOut(List<PartitionId> partitions) {
+        List<Eviction> plain = new ArrayList<>();
+        for (PartitionId id : partitions) {
+            Eviction order = orderFor(id);
+            if (order == null || replicas.isBusy(id) || !begun.add(order)) {
+                continue;
+            }
+            PartitionLog log = replicas.log(id);
+            if (log != null && salvage.isOverruled(log)) {
+                salvage.keep(log, salvage.firstAtStake(log), () -> delete(List.of(order)), reason -> replicas.failed(id, reason));
+            } else if (replicas.failures().containsKey(id) && !requireNonNull(cluster.metadata().partition(id)).forced().isEmpty()) {
+                LOG.warn("Keeping the folder {} until it can be read, since it may hold records that a forced election cut off", id);
+            } else {
+                plain.add(order);
+            }
+        }
+        if (!plain.isEmpty()) {
+            delete(plain);
+        }
+    }
+
+    private void delete(List<Eviction> orders) {
+        Set<PartitionId> partitions = new TreeSet<>();
+        orders.forEach(order -> partitions.add(order.partition()));
+        store.delete(partitions, () -> {
+            partitions.forEach(replicas::forget);
+            unreported.addAll(orders);
+            if (!reporting) {
+                report();
+            }
+        });
+    }
+
+    /** Only the metadata ends this loop. */
+    private void report() {
+        unreported.removeIf(order -> !stands(order));
+        reporting = !unreported.isEmpty();
+        if (reporting) {
+            cluster.controller().attempt(new ReplicasPurged(selfId, List.copyOf(unreported)), CALL_MILLIS, ignored -> cluster.scheduler().after(PAUSE_MILLIS, this::report));
+        }
+    }
+
+    private boolean stands(Eviction order) {
+        return order.equals(orderFor(order.partition()));
+    }
+
+    private @Nullable Eviction orderFor(PartitionId id) {
+        Partition row = cluster.metadata().partition(id);
+        Integer version = row == null ? null : row.evicted().get(selfId);
+        return version == null ? null : new Eviction(id, version);
+    }
+}

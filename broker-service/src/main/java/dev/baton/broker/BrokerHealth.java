@@ -38,7 +38,9 @@ class BrokerHealth {
                 case LIVE -> {}
                 case REGISTERING -> symptoms.outOfService("No controller has registered this broker yet.");
                 case FENCED -> symptoms.outOfService("The controller has fenced this broker.");
-                case REPLACED -> symptoms.outOfService("Another process has registered with this broker's id.");
+                case REPLACED ->
+                    symptoms.outOfService(
+                            "Another process has registered with this broker's id, or an operator removed it.");
                 case LEAVING -> symptoms.outOfService("This broker is stopping.");
             }
             symptoms.detail("state", state.name().toLowerCase(Locale.ROOT));

@@ -20,6 +20,7 @@ import dev.baton.protocol.message.BrokerCall.AppendKeyed;
 import dev.baton.protocol.message.BrokerCall.Copy;
 import dev.baton.protocol.message.BrokerCall.CopyKeys;
 import dev.baton.protocol.message.BrokerCall.DescribeLogs;
+import dev.baton.protocol.message.BrokerCall.DescribeReplicas;
 import dev.baton.protocol.message.BrokerCall.Digest;
 import dev.baton.protocol.message.BrokerCall.Fetch;
 import dev.baton.protocol.message.BrokerCall.Locate;
@@ -79,6 +80,7 @@ public final class BrokerNode {
                 .on(Watch.class, new Watches(cluster.scheduler(), replicas.leaderships())::watch)
                 .on(Sync.class, replicas.leaderships()::sync)
                 .on(DescribeLogs.class, inspection::describe)
+                .on(DescribeReplicas.class, inspection::describeReplicas)
                 .on(Digest.class, inspection::digest)
                 .on(Copy.class, new Copies(replicas, environment.budget())::copy)
                 .on(Probe.class, membership::probed)

@@ -4,11 +4,15 @@ import dev.baton.broker.log.PartitionLog;
 import dev.baton.broker.replication.Replicas;
 import dev.baton.protocol.error.ErrorCode;
 import dev.baton.protocol.message.BrokerCall.DescribeLogs;
+import dev.baton.protocol.message.BrokerCall.DescribeReplicas;
 import dev.baton.protocol.message.BrokerCall.Digest;
 import dev.baton.protocol.message.BrokerCall.Digested;
 import dev.baton.protocol.message.BrokerCall.LogStatus;
 import dev.baton.protocol.message.BrokerCall.Logs;
+import dev.baton.protocol.message.BrokerCall.ReplicaLog;
+import dev.baton.protocol.message.BrokerCall.ReplicaLogs;
 import dev.baton.protocol.runtime.Responder;
+import java.util.stream.Stream;
 
 /** Serves the calls that ask about logs rather than for their records. */
 public final class Inspection {
@@ -26,6 +30,14 @@ public final class Inspection {
                         lead.log().startOffset(),
                         lead.endOffset(),
                         lead.log().sizeBytes()))
+                .toList()));
+    }
+
+    public void describeReplicas(DescribeReplicas call, Responder<ReplicaLogs> responder) {
+        responder.reply(new ReplicaLogs(call.partitions().stream()
+                .flatMap(partition -> Stream.ofNullable(replicas.log(partition)))
+                .map(log ->
+                        new ReplicaLog(log.id(), log.startOffset(), log.end(), log.highWatermark(), log.sizeBytes()))
                 .toList()));
     }
 

@@ -16,6 +16,15 @@ public record Following(PartitionLog log, int leaderEpoch, Owner owner) {
         /** Runs work that shortens the log. The replica takes no role until that work calls its argument. */
         void cutBack(String why, Consumer<Runnable> work);
 
+        /** Whether an election was forced since the log's last batch, so that committed records may have to go. */
+        boolean isOverruled();
+
+        /** Like {@link #cutBack}, but first saves the records from the offset on if the log is overruled. */
+        void cutOff(long offset, String why, Consumer<Runnable> work);
+
+        /** Like {@link #cutOff}, for work that drops the whole log. */
+        void startAgain(String why, Consumer<Runnable> work);
+
         /** Takes the replica out of service. */
         void fail(String reason);
     }
@@ -39,7 +48,7 @@ public record Following(PartitionLog log, int leaderEpoch, Owner owner) {
         } else if (order instanceof SyncOrder.Truncate truncate) {
             truncate(truncate.epochEnd());
         } else if (order instanceof SyncOrder.Restart restart) {
-            owner.cutBack(
+            owner.startAgain(
                     "starting again, since the leader's log starts after this one's end",
                     done -> restarts.run(this, restart.snapshot(), done));
         } else if (order instanceof SyncOrder.Skip skip) {
@@ -71,11 +80,12 @@ public record Following(PartitionLog log, int leaderEpoch, Owner owner) {
     /** Cuts to where both logs end the leader's epoch. If an earlier epoch differs too, the next round finds it. */
     private void truncate(LogEnd leaders) {
         long offset = Math.min(leaders.offset(), log.endOfEpoch(leaders.epoch()).offset());
-        if (offset < log.highWatermark()) {
+        if (offset < log.highWatermark() && !owner.isOverruled()) {
             owner.fail("its leader lacks the committed records from offset " + offset + " to " + log.highWatermark()
                     + ", which this replica keeps");
         } else {
-            owner.cutBack(
+            owner.cutOff(
+                    offset,
                     "truncating from offset " + log.end().offset() + " to " + offset
                             + ", where the leader's log differs",
                     done -> log.truncate(offset, done));

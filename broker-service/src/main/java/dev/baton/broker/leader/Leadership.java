@@ -10,6 +10,7 @@ import dev.baton.protocol.message.ControllerCall.IsrProposal;
 import dev.baton.protocol.metadata.Broker;
 import dev.baton.protocol.metadata.LogEnd;
 import dev.baton.protocol.metadata.Metadata;
+import dev.baton.protocol.metadata.Move;
 import dev.baton.protocol.metadata.Partition;
 import dev.baton.protocol.metadata.Topic;
 import dev.baton.protocol.metadata.TopicSetting;
@@ -195,6 +196,16 @@ public final class Leadership {
                 .mapToLong(progress -> Math.max(0, log.end().offset() - progress.durableOffset()));
     }
 
+    /** Whether a move is making this follower's copy, and no write waits for it yet. */
+    boolean isNewCopy(int followerId) {
+        Move move = row.move();
+        Progress progress = followers.get(followerId);
+        return move != null
+                && progress != null
+                && !move.from().contains(followerId)
+                && !isAwaited(followerId, progress);
+    }
+
     Set<Integer> followerIds() {
         return followers.keySet();
     }
@@ -236,7 +247,7 @@ public final class Leadership {
             }
             raiseHighWatermark(lowest);
         }
-        if (proposal == null && row.underReplicated()) {
+        if (proposal == null && row.isr().size() < row.replicas().size()) {
             admitCaughtUpFollowers();
         }
     }

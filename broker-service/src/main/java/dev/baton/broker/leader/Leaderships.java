@@ -35,6 +35,7 @@ public final class Leaderships {
     private final SortedMap<PartitionId, Leadership> leading = new TreeMap<>();
     private final SortedMap<Integer, SyncSession> sessions = new TreeMap<>();
     private final IsrProposer proposer;
+    private final MoveThrottle throttle;
 
     /** Replication's own share of memory, so that readers cannot starve it. The largest reply always fits. */
     private final ByteBudget replicationMemory = new ByteBudget(SyncSession.MAX_REPLY_BYTES);
@@ -43,6 +44,8 @@ public final class Leaderships {
         this.cluster = cluster;
         this.selfId = selfId;
         lagTicks = replicaLag.toMillis() / TICK_MILLIS;
+        throttle =
+                new MoveThrottle(cluster.scheduler(), () -> cluster.metadata().moveLimits());
         proposer = new IsrProposer(cluster.controller(), cluster.scheduler());
     }
 
@@ -112,7 +115,7 @@ public final class Leaderships {
             if (session != null) {
                 session.close();
             }
-            session = new SyncSession(cluster.scheduler(), replicationMemory, this::inEpoch, call);
+            session = new SyncSession(cluster.scheduler(), replicationMemory, throttle, this::inEpoch, call);
             sessions.put(call.followerId(), session);
         } else if (session == null || !session.isContinuedBy(call)) {
             throw SyncSession.ENDED.exception();
@@ -166,6 +169,10 @@ public final class Leaderships {
         @Override
         public void proposed(Leadership leadership) {
             proposer.add(leadership);
+            // Writes wait for a proposed member, so it must not go on waiting for the throttle.
+            if (throttle.isOn()) {
+                tellFollowers(leadership, SyncSession::review);
+            }
         }
 
         private void tellFollowers(Leadership leadership, BiConsumer<SyncSession, PartitionId> news) {

@@ -1,6 +1,15 @@
 package dev.baton.broker.leader;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.baton.protocol.metadata.MoveLimits;
+import dev.baton.protocol.metadata.PartitionId;
+import dev.baton.protocol.runtime.Scheduler;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Objects;
 import java.util.function.IntSupplier;
+import java.util.function.Supplier;
 
 /** Shares out, in turns, the bytes that this broker may send to the copies that moves are making. */
 final class MoveThrottle {
@@ -45,7 +54,9 @@ final class MoveThrottle {
         owedBytes = isOn() ? Math.max(0, owedBytes - (now - reckonedAtMillis) * bytesPerMilli()) : 0;
         reckonedAtMillis = now;
         while (!waiting.isEmpty() && (owedBytes == 0 || !isOn())) {
-            owedBytes += requireNonNull(waiting.remove(waiting.keySet().iterator().next())).getAsInt();
+            owedBytes += requireNonNull(
+                            waiting.remove(waiting.keySet().iterator().next()))
+                    .getAsInt();
         }
         ticking = !waiting.isEmpty();
         if (ticking) {

@@ -1,5 +1,14 @@
 package dev.baton.broker.leader;
 
+import dev.baton.broker.log.Damage;
+import dev.baton.broker.log.PartitionLog;
+import dev.baton.protocol.error.Result;
+import dev.baton.protocol.message.SyncOrder;
+import dev.baton.protocol.metadata.LogEnd;
+import dev.baton.protocol.metadata.PartitionId;
+import java.util.Optional;
+import java.util.function.Consumer;
+
 /** One partition of a reply to a follower, with at most so many bytes of batches, or else one. */
 record SyncItem(Leadership leadership, LogEnd followerEnd, int maxBytes) {
     static final int MAX_BYTES = 2 << 20;
@@ -28,17 +37,27 @@ record SyncItem(Leadership leadership, LogEnd followerEnd, int maxBytes) {
         } else if (from == log.end().offset()) {
             then.accept(Result.ok(extend(new byte[0])));
         } else {
-            log.read(from, log.end().offset(), maxBytes, Integer.MAX_VALUE, read -> then.accept(skip(read).map(Result::ok).orElseGet(() -> read.map(this::extend))));
+            log.read(
+                    from,
+                    log.end().offset(),
+                    maxBytes,
+                    Integer.MAX_VALUE,
+                    read -> then.accept(skip(read).map(Result::ok).orElseGet(() -> read.map(this::extend))));
         }
     }
 
     private SyncOrder extend(byte[] batches) {
-        return new SyncOrder.Extend(partition(), batches, leadership.log().highWatermark(), leadership.log().startOffset());
+        return new SyncOrder.Extend(
+                partition(),
+                batches,
+                leadership.log().highWatermark(),
+                leadership.log().startOffset());
     }
 
     private Optional<SyncOrder> skip(Result<byte[]> read) {
         return Damage.in(read)
                 .filter(leadership::isWrittenOff)
-                .map(damage -> new SyncOrder.Skip(partition(), leadership.log().mender().snapshotAt(damage.to())));
+                .map(damage -> new SyncOrder.Skip(
+                        partition(), leadership.log().mender().snapshotAt(damage.to())));
     }
 }

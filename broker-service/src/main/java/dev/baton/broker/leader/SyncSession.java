@@ -1,7 +1,5 @@
 package dev.baton.broker.leader;
 
-import dev.baton.broker.log.Damage;
-import dev.baton.broker.log.PartitionLog;
 import dev.baton.protocol.batch.BatchHeader;
 import dev.baton.protocol.error.ErrorCode;
 import dev.baton.protocol.error.Problem;
@@ -10,7 +8,6 @@ import dev.baton.protocol.message.BrokerCall.Position;
 import dev.baton.protocol.message.BrokerCall.Sync;
 import dev.baton.protocol.message.BrokerCall.Synced;
 import dev.baton.protocol.message.SyncOrder;
-import dev.baton.protocol.metadata.LogEnd;
 import dev.baton.protocol.metadata.PartitionId;
 import dev.baton.protocol.runtime.ByteBudget;
 import dev.baton.protocol.runtime.Cancellable;
@@ -26,8 +23,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -43,7 +38,6 @@ final class SyncSession {
     static final long MAX_REPLY_BYTES = 2L * REPLY_BYTES + BatchHeader.MAX_BATCH_BYTES;
 
     private static final Logger LOG = LoggerFactory.getLogger(SyncSession.class);
-    private static final int PARTITION_BYTES = 2 << 20;
     private static final long MEMORY_RETRY_MILLIS = 5;
 
     /** A frozen follower never takes its reply. That one reply stays in memory, but must not starve the others. */
@@ -55,11 +49,9 @@ final class SyncSession {
         Leadership inEpoch(PartitionId partition, int epoch);
     }
 
-    /** A partition of the next reply. */
-    private record Item(Leadership leadership, LogEnd followerEnd) {}
-
     private final Scheduler scheduler;
     private final ByteBudget memory;
+    private final MoveThrottle throttle;
     private final Lookup leaderships;
     private final int followerId;
     private final long incarnation;
@@ -72,15 +64,19 @@ final class SyncSession {
     /** Partitions with news that can wait for the next reply. */
     private final Set<PartitionId> mentioned = new LinkedHashSet<>();
 
+    /** Throttled partitions whose turn has come. */
+    private final Set<PartitionId> released = new HashSet<>();
+
     private final Set<PartitionId> unreadable = new HashSet<>();
     private final Coalesced replying;
     private long sequence;
     private @Nullable Responder<Synced> parked;
     private Cancellable timer = Cancellable.NOTHING;
 
-    SyncSession(Scheduler scheduler, ByteBudget memory, Lookup leaderships, Sync first) {
+    SyncSession(Scheduler scheduler, ByteBudget memory, MoveThrottle throttle, Lookup leaderships, Sync first) {
         this.scheduler = scheduler;
         this.memory = memory;
+        this.throttle = throttle;
         this.leaderships = leaderships;
         followerId = first.followerId();
         incarnation = first.incarnation();
@@ -133,13 +129,15 @@ final class SyncSession {
 
     /** The follower's position or the leader's end has changed. */
     void review(PartitionId partition) {
-        Item item = item(partition);
+        SyncItem item = item(partition);
         if (item == null) {
             return;
         }
         if (item.followerEnd().equals(item.leadership().log().end()) || unreadable.contains(partition)) {
             due.remove(partition);
             mentioned.add(partition);
+        } else if (holdsBack(item)) {
+            due.remove(partition);
         } else {
             due.add(partition);
             replying.request();
@@ -150,10 +148,39 @@ final class SyncSession {
         mentioned.add(partition);
     }
 
-    private @Nullable Item item(PartitionId partition) {
+    private @Nullable SyncItem item(PartitionId partition) {
         Position position = positions.get(partition);
         Leadership leadership = position == null ? null : leaderships.inEpoch(partition, position.leaderEpoch());
-        return position == null || leadership == null ? null : new Item(leadership, position.durableEnd());
+        return position == null || leadership == null
+                ? null
+                : new SyncItem(
+                        leadership,
+                        position.durableEnd(),
+                        isThrottled(leadership) ? throttle.turnBytes() : SyncItem.MAX_BYTES);
+    }
+
+    private boolean isThrottled(Leadership leadership) {
+        return throttle.isOn() && leadership.isNewCopy(followerId);
+    }
+
+    /** Whether the item's batches must wait for a turn, which is then asked for. The other partitions go on meanwhile. */
+    private boolean holdsBack(SyncItem item) {
+        PartitionId partition = item.partition();
+        boolean waits = isThrottled(item.leadership()) && !released.contains(partition) && item.bytes() > 0;
+        if (waits) {
+            throttle.await(followerId, partition, () -> release(partition));
+        }
+        return waits;
+    }
+
+    private int release(PartitionId partition) {
+        SyncItem item = item(partition);
+        if (item == null) {
+            return 0;
+        }
+        released.add(partition);
+        review(partition);
+        return item.bytes();
     }
 
     private void reply() {
@@ -165,15 +192,15 @@ final class SyncSession {
         Set<PartitionId> candidates = new LinkedHashSet<>(due);
         candidates.addAll(mentioned);
         List<PartitionId> chosen = new ArrayList<>();
-        List<Item> items = new ArrayList<>();
+        List<SyncItem> items = new ArrayList<>();
         long bytes = 0;
         for (var rest = candidates.iterator(); rest.hasNext() && bytes < REPLY_BYTES; ) {
             PartitionId partition = rest.next();
             chosen.add(partition);
-            Item item = item(partition);
-            if (item != null) {
+            SyncItem item = item(partition);
+            if (item != null && !holdsBack(item)) {
                 items.add(item);
-                bytes += bytesOf(item);
+                bytes += item.bytes();
             }
         }
         ByteBudget.Reservation reservation = memory.open();
@@ -182,65 +209,28 @@ final class SyncSession {
             return;
         }
         parked = null;
-        boolean large = bytes > PARTITION_BYTES / 2;
+        boolean large = bytes > SyncItem.MAX_BYTES / 2;
         chosen.forEach(due::remove);
         chosen.forEach(mentioned::remove);
-        Gather.<Item, Optional<SyncOrder>>all(items, this::order, orders -> {
-            // What was read after a lead ended may come from a log that another leader has rewritten.
-            List<SyncOrder> valid = IntStream.range(0, items.size())
-                    .filter(i -> !items.get(i).leadership().ended())
-                    .boxed()
-                    .flatMap(i -> orders.get(i).stream())
-                    .toList();
-            responder.answer(Result.ok(new Synced(valid)), reservation::close);
-            if (large) {
-                scheduler.after(MEMORY_LOAN_MILLIS, reservation::close);
-            }
-        });
-    }
-
-    private static int bytesOf(Item item) {
-        PartitionLog log = item.leadership().log();
-        long from = item.followerEnd().offset();
-        return from < log.firstStoredOffset() || item.leadership().divergence(item.followerEnd()) != null
-                ? 0
-                : log.bytesToRead(from, log.end().offset(), PARTITION_BYTES, Integer.MAX_VALUE);
-    }
-
-    private void order(Item item, Consumer<Optional<SyncOrder>> then) {
-        PartitionLog log = item.leadership().log();
-        PartitionId partition = log.id();
-        long from = item.followerEnd().offset();
-        LogEnd divergence = item.leadership().divergence(item.followerEnd());
-        Function<byte[], SyncOrder> extend =
-                batches -> new SyncOrder.Extend(partition, batches, log.highWatermark(), log.startOffset());
-        if (from < log.firstStoredOffset()) {
-            log.snapshot(read ->
-                    then.accept(orNothing(item, read.map(bytes -> new SyncOrder.Restart(partition, bytes)))));
-        } else if (divergence != null) {
-            then.accept(Optional.of(new SyncOrder.Truncate(partition, divergence)));
-        } else if (from == log.end().offset()) {
-            then.accept(Optional.of(extend.apply(new byte[0])));
-        } else {
-            log.read(
-                    from,
-                    log.end().offset(),
-                    PARTITION_BYTES,
-                    Integer.MAX_VALUE,
-                    read -> then.accept(skip(item, read).or(() -> orNothing(item, read.map(extend)))));
-        }
-    }
-
-    private static Optional<SyncOrder> skip(Item item, Result<byte[]> read) {
-        PartitionLog log = item.leadership().log();
-        return Damage.in(read)
-                .filter(item.leadership()::isWrittenOff)
-                .map(damage -> new SyncOrder.Skip(log.id(), log.mender().snapshotAt(damage.to())));
+        chosen.forEach(released::remove);
+        Gather.<SyncItem, Optional<SyncOrder>>all(
+                items, (item, then) -> item.order(order -> then.accept(orNothing(item, order))), orders -> {
+                    // What was read after a lead ended may come from a log that another leader has rewritten.
+                    List<SyncOrder> valid = IntStream.range(0, items.size())
+                            .filter(i -> !items.get(i).leadership().ended())
+                            .boxed()
+                            .flatMap(i -> orders.get(i).stream())
+                            .toList();
+                    responder.answer(Result.ok(new Synced(valid)), reservation::close);
+                    if (large) {
+                        scheduler.after(MEMORY_LOAN_MILLIS, reservation::close);
+                    }
+                });
     }
 
     /** A partition that cannot be read is tried again with the next reply, but does not end a poll by itself. */
-    private Optional<SyncOrder> orNothing(Item item, Result<SyncOrder> order) {
-        PartitionId partition = item.leadership().log().id();
+    private Optional<SyncOrder> orNothing(SyncItem item, Result<SyncOrder> order) {
+        PartitionId partition = item.partition();
         if (order instanceof Result.Failed<SyncOrder> failed) {
             mentioned.add(partition);
             if (unreadable.add(partition)) {

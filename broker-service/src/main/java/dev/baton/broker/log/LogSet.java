@@ -1,7 +1,6 @@
 package dev.baton.broker.log;
 
 import dev.baton.broker.disk.Disk;
-import dev.baton.protocol.metadata.Id;
 import dev.baton.protocol.metadata.PartitionId;
 import java.io.IOException;
 import java.util.Collections;
@@ -15,6 +14,8 @@ import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -117,13 +118,18 @@ final class LogSet {
         inSteps(fresh, this::makeFolders, () -> volume.write(list, created, failed), failed);
     }
 
-    /** Calls {@code done} if the topic is durably gone, and otherwise {@code onFailure}. */
-    void delete(Id topic, Runnable done, Consumer<IOException> onFailure, Runnable finished) {
-        var first = new PartitionId(topic, 0);
-        var beyond = new PartitionId(topic, Integer.MAX_VALUE);
-        List<PartitionLog> open = List.copyOf(logs.subMap(first, beyond).values());
-        Set<PartitionId> doomed = new TreeSet<>(catalog.subSet(first, beyond));
-        doomed.addAll(unopenable.subSet(first, beyond));
+    /** Calls {@code done} if these logs are durably gone, and otherwise {@code onFailure}. */
+    void delete(
+            Predicate<PartitionId> which,
+            String what,
+            Runnable done,
+            Consumer<IOException> onFailure,
+            Runnable finished) {
+        List<PartitionLog> open =
+                logs.values().stream().filter(log -> which.test(log.id())).toList();
+        Set<PartitionId> doomed = Stream.concat(catalog.stream(), unopenable.stream())
+                .filter(which)
+                .collect(Collectors.toCollection(TreeSet::new));
         if (doomed.isEmpty()) {
             volume.scheduler().execute(() -> {
                 done.run();
@@ -131,7 +137,7 @@ final class LogSet {
             });
             return;
         }
-        logs.subMap(first, beyond).clear();
+        logs.keySet().removeIf(which);
         unopenable.removeAll(doomed);
         catalog.removeAll(doomed);
         List<PartitionId> rest = List.copyOf(catalog);
@@ -142,7 +148,7 @@ final class LogSet {
             finished.run();
         };
         Runnable deleted = () -> {
-            LOG.info("Deleted {} logs of topic {}", doomed.size(), topic);
+            LOG.info("Deleted {} logs {}", doomed.size(), what);
             volume.measureFreeSpace();
             done.run();
             finished.run();

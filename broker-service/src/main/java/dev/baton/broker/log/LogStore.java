@@ -12,6 +12,7 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -127,21 +128,31 @@ public final class LogStore {
 
     /** Durably removes every log of the topic, after earlier calls. If the disk fails, it keeps trying. */
     public void delete(Id topic, Runnable done) {
-        delete(topic, done, true);
+        delete(partition -> partition.topic().equals(topic), "of topic " + topic, done, true);
     }
 
-    private void delete(Id topic, Runnable done, boolean firstTry) {
+    /** Like {@link #delete(Id, Runnable)}, for these logs. */
+    public void delete(Set<PartitionId> partitions, Runnable done) {
+        delete(partitions::contains, "that moved away", done, true);
+    }
+
+    /** For files beside the logs. */
+    public Disk disk() {
+        return volume.disk();
+    }
+
+    private void delete(Predicate<PartitionId> which, String what, Runnable done, boolean firstTry) {
         Consumer<IOException> again = failure -> {
             if (firstTry) {
                 LOG.error(
-                        "Cannot delete the logs of topic {} in {} yet",
-                        topic,
+                        "Cannot delete the logs {} in {} yet",
+                        what,
                         volume.disk().location(),
                         failure);
             }
-            volume.scheduler().after(DELETE_PAUSE_MILLIS, () -> delete(topic, done, false));
+            volume.scheduler().after(DELETE_PAUSE_MILLIS, () -> delete(which, what, done, false));
         };
-        inTurn(finished -> logs.delete(topic, done, again, finished));
+        inTurn(finished -> logs.delete(which, what, done, again, finished));
     }
 
     public long freeBytes() {

@@ -43,7 +43,7 @@ public final class Membership {
         REGISTERING,
         LIVE,
         FENCED,
-        /** Another process registered with this broker's id. */
+        /** Another process registered with this broker's id, or an operator removed it. */
         REPLACED,
         LEAVING
     }
@@ -152,7 +152,8 @@ public final class Membership {
         if (self == null || self.bootId() != bootId) {
             if (isMember()) {
                 LOG.error(
-                        "Another process has registered as broker {}. This one serves nothing more: stop it.",
+                        "{} broker {}. This process serves nothing more: stop it.",
+                        self == null ? "An operator has removed" : "Another process has registered as",
                         identity.brokerId());
                 state = State.REPLACED;
                 replicas.stop();

@@ -1,5 +1,25 @@
 package dev.baton.broker.replication;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.baton.broker.log.LogStore;
+import dev.baton.broker.log.PartitionLog;
+import dev.baton.broker.salvage.Salvage;
+import dev.baton.protocol.message.ControllerCall.Eviction;
+import dev.baton.protocol.message.ControllerCall.ReplicasPurged;
+import dev.baton.protocol.metadata.Partition;
+import dev.baton.protocol.metadata.PartitionId;
+import dev.baton.support.cluster.ClusterView;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 /** Deletes the folders of replicas that moved away, each on the order in its row, and tells the controller. */
 final class Evictions {
     private static final Logger LOG = LoggerFactory.getLogger(Evictions.class);
@@ -39,9 +59,18 @@ final class Evictions {
             }
             PartitionLog log = replicas.log(id);
             if (log != null && salvage.isOverruled(log)) {
-                salvage.keep(log, salvage.firstAtStake(log), () -> delete(List.of(order)), reason -> replicas.failed(id, reason));
-            } else if (replicas.failures().containsKey(id) && !requireNonNull(cluster.metadata().partition(id)).forced().isEmpty()) {
-                LOG.warn("Keeping the folder {} until it can be read, since it may hold records that a forced election cut off", id);
+                salvage.keep(
+                        log,
+                        salvage.firstAtStake(log),
+                        () -> delete(List.of(order)),
+                        reason -> replicas.failed(id, reason));
+            } else if (replicas.failures().containsKey(id)
+                    && !requireNonNull(cluster.metadata().partition(id))
+                            .forced()
+                            .isEmpty()) {
+                LOG.warn(
+                        "Keeping the folder {} until it can be read, since it may hold records that a forced election cut off",
+                        id);
             } else {
                 plain.add(order);
             }
@@ -68,7 +97,11 @@ final class Evictions {
         unreported.removeIf(order -> !stands(order));
         reporting = !unreported.isEmpty();
         if (reporting) {
-            cluster.controller().attempt(new ReplicasPurged(selfId, List.copyOf(unreported)), CALL_MILLIS, ignored -> cluster.scheduler().after(PAUSE_MILLIS, this::report));
+            cluster.controller()
+                    .attempt(
+                            new ReplicasPurged(selfId, List.copyOf(unreported)),
+                            CALL_MILLIS,
+                            ignored -> cluster.scheduler().after(PAUSE_MILLIS, this::report));
         }
     }
 

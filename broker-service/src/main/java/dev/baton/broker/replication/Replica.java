@@ -4,6 +4,7 @@ import dev.baton.broker.follower.Following;
 import dev.baton.broker.follower.Followings;
 import dev.baton.broker.leader.Leaderships;
 import dev.baton.broker.log.PartitionLog;
+import dev.baton.broker.salvage.Salvage;
 import dev.baton.protocol.metadata.Broker;
 import dev.baton.protocol.metadata.Metadata;
 import dev.baton.protocol.metadata.Partition;
@@ -24,6 +25,7 @@ final class Replica implements Following.Owner {
     private final Replicas all;
     private final Leaderships leaderships;
     private final Followings followings;
+    private final Salvage salvage;
     private String label;
     private @Nullable Role role;
     private @Nullable Role announced;
@@ -31,7 +33,8 @@ final class Replica implements Following.Owner {
     /** True while the log is being changed in the background. */
     private boolean busy;
 
-    Replica(PartitionLog log, Replicas all, Leaderships leaderships, Followings followings) {
+    Replica(PartitionLog log, Replicas all, Leaderships leaderships, Followings followings, Salvage salvage) {
+        this.salvage = salvage;
         this.log = log;
         this.all = all;
         this.leaderships = leaderships;
@@ -41,6 +44,10 @@ final class Replica implements Following.Owner {
 
     PartitionLog log() {
         return log;
+    }
+
+    boolean isBusy() {
+        return busy;
     }
 
     String label() {
@@ -100,6 +107,21 @@ final class Replica implements Following.Owner {
     public void cutBack(String why, Consumer<Runnable> work) {
         LOG.info("{}: {}", label, why);
         pauseFor(work);
+    }
+
+    @Override
+    public boolean isOverruled() {
+        return salvage.isOverruled(log);
+    }
+
+    @Override
+    public void cutOff(long offset, String why, Consumer<Runnable> work) {
+        cutBack(why, isOverruled() ? done -> salvage.keep(log, offset, () -> work.accept(done), this::fail) : work);
+    }
+
+    @Override
+    public void startAgain(String why, Consumer<Runnable> work) {
+        cutOff(salvage.firstAtStake(log), why, work);
     }
 
     @Override

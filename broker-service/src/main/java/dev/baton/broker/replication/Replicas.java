@@ -4,6 +4,7 @@ import dev.baton.broker.follower.Followings;
 import dev.baton.broker.leader.Leaderships;
 import dev.baton.broker.log.LogStore;
 import dev.baton.broker.log.PartitionLog;
+import dev.baton.broker.salvage.Salvage;
 import dev.baton.protocol.metadata.Broker;
 import dev.baton.protocol.metadata.Id;
 import dev.baton.protocol.metadata.Metadata;
@@ -20,7 +21,6 @@ import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -36,6 +36,8 @@ public final class Replicas implements LogStore.Listener {
     private final int selfId;
     private final Leaderships leaderships;
     private final Followings followings;
+    private final Salvage salvage;
+    private final Evictions evictions;
     private final SortedMap<PartitionId, Replica> replicas = new TreeMap<>();
     private final SortedMap<PartitionId, String> failures = new TreeMap<>();
     private final Set<PartitionId> creating = new HashSet<>();
@@ -55,6 +57,8 @@ public final class Replicas implements LogStore.Listener {
         this.selfId = selfId;
         leaderships = new Leaderships(cluster, selfId, replicaLag);
         followings = new Followings(cluster, store::full);
+        salvage = new Salvage(cluster, store.disk(), selfId);
+        evictions = new Evictions(cluster, store, salvage, this, selfId);
         announcing = new Coalesced(cluster.scheduler(), this::logNewRoles);
         store.logs().values().forEach(this::add);
         store.unopenable().forEach(partition -> failures.put(partition, partition + ": its files cannot be read"));
@@ -77,6 +81,7 @@ public final class Replicas implements LogStore.Listener {
         }
         List.copyOf(replicas.values()).forEach(replica -> replica.assign(metadata, registered));
         deleteOrdered(metadata);
+        evictions.apply();
         List<PartitionId> missing = assigned(metadata)
                 .filter(id -> !replicas.containsKey(id) && !failures.containsKey(id) && !creating.contains(id))
                 .toList();
@@ -98,11 +103,7 @@ public final class Replicas implements LogStore.Listener {
 
     /** The partitions that the metadata places on this broker. */
     public Stream<PartitionId> assigned(Metadata metadata) {
-        return metadata.topics().values().stream()
-                .flatMap(topic -> IntStream.range(0, topic.partitions().size())
-                        .filter(index ->
-                                topic.partitions().get(index).replicas().contains(selfId))
-                        .mapToObj(topic::partitionId));
+        return metadata.partitionsWhere(row -> row.replicas().contains(selfId)).stream();
     }
 
     public Leaderships leaderships() {
@@ -152,7 +153,19 @@ public final class Replicas implements LogStore.Listener {
         Replica replica = replicas.get(partition);
         if (replica != null && self != null) {
             replica.assign(cluster.metadata(), self);
+            evictions.carryOut(List.of(partition));
         }
+    }
+
+    boolean isBusy(PartitionId partition) {
+        Replica replica = replicas.get(partition);
+        return replica != null && replica.isBusy();
+    }
+
+    /** The replica's folder is gone. */
+    void forget(PartitionId partition) {
+        replicas.remove(partition);
+        failures.remove(partition);
     }
 
     /** Gathers role changes into one line for each leader, since a failover may move thousands. */
@@ -171,7 +184,7 @@ public final class Replicas implements LogStore.Listener {
     }
 
     private void add(PartitionLog log) {
-        replicas.put(log.id(), new Replica(log, this, leaderships, followings));
+        replicas.put(log.id(), new Replica(log, this, leaderships, followings, salvage));
     }
 
     /** Only an order that names the topic deletes data. A topic that the metadata merely lacks keeps its files. */

@@ -1,5 +1,17 @@
 package dev.baton.broker.salvage;
 
+import dev.baton.broker.disk.Disk;
+import dev.baton.broker.disk.DiskFile;
+import dev.baton.protocol.batch.CorruptBatchException;
+import dev.baton.protocol.batch.RecordBatch;
+import dev.baton.protocol.json.JsonOutput;
+import dev.baton.protocol.json.ReadEncoding;
+import dev.baton.protocol.json.RecordWriter;
+import dev.baton.protocol.metadata.LogEnd;
+import dev.baton.protocol.metadata.Topic;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+
 /** Records as a read gives them, one after another, so that they can be posted again. Every method blocks. */
 final class CutOffFile {
     private static final String FOLDER = "cut-off";
@@ -18,25 +30,23 @@ final class CutOffFile {
     CutOffFile(Disk disk, Topic topic, int index, long fromOffset, LogEnd end) {
         this.disk = disk;
         writer = new RecordWriter(topic.name(), index, ReadEncoding.AUTO);
-        String name = topic.name().substring(0, Math.min(NAME_CHARS, topic.name().length()));
-        path = FOLDER + "/" + name + "-" + index + "-offsets-" + fromOffset + "-" + (end.offset() - 1) + "-epoch-" + end.epoch() + "-" + topic.id() + ".jsonl";
+        String name =
+                topic.name().substring(0, Math.min(NAME_CHARS, topic.name().length()));
+        path = FOLDER + "/" + name + "-" + index + "-offsets-" + fromOffset + "-" + (end.offset() - 1) + "-epoch-"
+                + end.epoch() + "-" + topic.id() + ".jsonl";
         partialPath = path + ".partial";
-    }
-
-    /** Returns the offset that it was given, as the next to append. */
-    long begin(long fromOffset) throws IOException {
-        disk.createFolder(FOLDER);
-        disk.delete(partialPath);
-        return fromOffset;
     }
 
     /** Adds the batches' records from this offset on, and returns the offset after them. */
     long append(byte[] batches, long fromOffset) throws IOException {
         long next = fromOffset;
         ByteBuffer chunk = ByteBuffer.allocate(CHUNK_BYTES);
-        try (DiskFile file = disk.openOrCreate(partialPath)) {
+        try (DiskFile file = openAtEnd()) {
             for (RecordBatch batch : RecordBatch.readAll(batches)) {
-                for (var records = batch.records().filter(record -> record.offset() >= fromOffset).iterator(); records.hasNext(); ) {
+                for (var records = batch.records()
+                                .filter(record -> record.offset() >= fromOffset)
+                                .iterator();
+                        records.hasNext(); ) {
                     var out = new JsonOutput();
                     writer.write(records.next(), out);
                     out.literal("\n");
@@ -56,11 +66,19 @@ final class CutOffFile {
 
     /** Gives the file its name, durably, and returns its path. */
     String finish() throws IOException {
-        disk.openOrCreate(partialPath).close();
+        openAtEnd().close();
         disk.rename(partialPath, path);
         disk.syncFolder(FOLDER);
         disk.syncFolder(Disk.ROOT);
         return path;
+    }
+
+    private DiskFile openAtEnd() throws IOException {
+        if (sizeBytes == 0) {
+            disk.createFolder(FOLDER);
+            disk.delete(partialPath);
+        }
+        return disk.openOrCreate(partialPath);
     }
 
     private void flush(ByteBuffer chunk, DiskFile file) throws IOException {

@@ -1,5 +1,24 @@
 package dev.baton.broker.salvage;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.baton.broker.disk.Disk;
+import dev.baton.broker.log.Damage;
+import dev.baton.broker.log.PartitionLog;
+import dev.baton.protocol.message.ControllerCall.Report;
+import dev.baton.protocol.metadata.Event;
+import dev.baton.protocol.metadata.ForcedElection;
+import dev.baton.protocol.metadata.LogEnd;
+import dev.baton.protocol.metadata.Partition;
+import dev.baton.protocol.metadata.Topic;
+import dev.baton.support.cluster.ClusterView;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 /** Saves what forced elections cut off, one log at a time. */
 public final class Salvage {
     private static final Logger LOG = LoggerFactory.getLogger(Salvage.class);
@@ -28,7 +47,8 @@ public final class Salvage {
         for (ForcedElection election : electionsSince(log)) {
             LogEnd own = log.endOfEpoch(election.kept().epoch());
             // Without that leader's last epoch in this log, the two are known to agree only below its watermark.
-            long agreed = own.epoch() == election.kept().epoch() ? election.kept().offset() : election.committed();
+            long agreed =
+                    own.epoch() == election.kept().epoch() ? election.kept().offset() : election.committed();
             first = Math.min(first, Math.min(own.offset(), agreed));
         }
         return first;
@@ -74,7 +94,7 @@ public final class Salvage {
         }
 
         void start() {
-            onDisk(() -> file.begin(from), this::copyFrom);
+            cluster.scheduler().execute(() -> copyFrom(from));
         }
 
         private void copyFrom(long offset) {
@@ -82,9 +102,16 @@ public final class Salvage {
                 onDisk(file::finish, this::saved);
                 return;
             }
-            log.read(offset, to, READ_BYTES, Integer.MAX_VALUE, read -> read.match(
-                    batches -> onDisk(() -> file.append(batches, offset), this::copyFrom),
-                    problem -> Damage.in(read).ifPresentOrElse(damage -> passOver(offset, damage), () -> fail(problem.detail()))));
+            log.read(
+                    offset,
+                    to,
+                    READ_BYTES,
+                    Integer.MAX_VALUE,
+                    read -> read.match(
+                            batches -> onDisk(() -> file.append(batches, offset), this::copyFrom),
+                            problem -> Damage.in(read)
+                                    .ifPresentOrElse(
+                                            damage -> passOver(offset, damage), () -> fail(problem.detail()))));
         }
 
         private void passOver(long offset, Damage damage) {
@@ -98,17 +125,30 @@ public final class Salvage {
 
         private void saved(String path) {
             String cause = "A forced election cut off the records at offsets " + from + " to " + (to - 1);
-            String detail = "They are kept in " + disk.location() + "/" + path + (unreadable == 0 ? "." : ", but for " + unreadable + " that were damaged.");
+            String detail = "They are kept in " + disk.location() + "/" + path
+                    + (unreadable == 0 ? "." : ", but for " + unreadable + " that were damaged.");
             int index = log.id().index();
             LOG.warn("{}: {}. {}", topic.label(index), cause, detail);
-            var event = new Event(cluster.scheduler().wallClockMillis(), Event.Type.RECORDS_CUT_OFF, cause, detail, selfId, topic.name(), index);
+            var event = new Event(
+                    cluster.scheduler().wallClockMillis(),
+                    Event.Type.RECORDS_CUT_OFF,
+                    cause,
+                    detail,
+                    selfId,
+                    topic.name(),
+                    index);
             var report = new Report(requireNonNull(cluster.metadata().clusterId()), List.of(event));
             cluster.controller().call(report, cluster.deadlineAfter(REPORT_MILLIS), ignored -> {});
             end(done);
         }
 
         private void fail(String reason) {
-            end(() -> onFailure.accept("the records that a forced election cuts off, from offset " + from + ", could not be saved: " + reason));
+            if (cluster.metadata().partition(log.id()) == null) {
+                end(() -> LOG.info("Topic {} was deleted while its cut-off records were being saved", topic.name()));
+                return;
+            }
+            end(() -> onFailure.accept("the records that a forced election cuts off, from offset " + from
+                    + ", could not be saved: " + reason));
         }
 
         private void end(Runnable outcome) {

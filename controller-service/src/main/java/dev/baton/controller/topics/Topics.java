@@ -93,9 +93,14 @@ public final class Topics {
     public void trim(Trim call, Responder<Committed> responder) {
         committer.submit(responder, draft -> {
             Topic topic = Topic.existing(draft.metadata(), call.partition().topic());
-            draft.add(
-                    "A client asked for a trim",
-                    Elections.trim(topic, call.partition().index(), call.beforeOffset()));
+            int index = topic.partitionId(call.partition().index()).index();
+            if (!topic.partitions().get(index).forcedAfter(call.leaderEpoch()).isEmpty()) {
+                throw ErrorCode.UNSAFE_OPERATION
+                        .because(
+                                "An election was forced while this request was under way, so its offset may stand for other records. Check it, and send it again.")
+                        .exception();
+            }
+            draft.add("A client asked for a trim", Elections.trim(topic, index, call.beforeOffset()));
             return Committed::new;
         });
     }

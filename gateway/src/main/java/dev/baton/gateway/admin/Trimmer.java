@@ -75,7 +75,13 @@ public final class Trimmer {
 
         private void commit() {
             cluster.controller()
-                    .call(new Trim(partition, before), deadline, result -> result.match(this::see, this::fail));
+                    .call(
+                            new Trim(
+                                    partition,
+                                    before,
+                                    topic.partitions().get(partition.index()).leaderEpoch()),
+                            deadline,
+                            result -> result.match(this::see, this::fail));
         }
 
         private void see(Committed committed) {

@@ -156,7 +156,7 @@ final class Tail {
                 state.askedAt = askedAt;
                 state.extent = extent;
                 state.obstacle = null;
-                commits.raise(new PartitionId(id, extent.index()), extent.committed());
+                commits.raise(new PartitionId(id, extent.index()), extent.committed(), extent.leaderEpoch());
             }
         }
         tellReaders();

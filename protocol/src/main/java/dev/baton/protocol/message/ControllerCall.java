@@ -173,8 +173,8 @@ public sealed interface ControllerCall<R> extends Call<R> {
     /** Succeeds also if the topic is gone already. */
     record DeleteTopic(Id topic) implements ControllerCall<Committed> {}
 
-    /** Removes the records before an offset, which the caller knows to be committed. A lower one changes nothing. */
-    record Trim(PartitionId partition, long beforeOffset) implements ControllerCall<Committed> {}
+    /** Removes the records before an offset, which the caller knows to be committed since this epoch began. A lower one changes nothing. */
+    record Trim(PartitionId partition, long beforeOffset, int leaderEpoch) implements ControllerCall<Committed> {}
 
     /** The leader of this epoch holds a damaged batch that was never committed. Another leads, if one has the right. */
     record StepAside(PartitionId partition, int leaderEpoch) implements ControllerCall<Committed> {}

@@ -25,12 +25,13 @@ public final class Records implements RecordApi {
     private final ClusterView cluster;
     private final Leaders leaders;
     private final Partitioner partitioner;
-    private final KnownCommits commits = new KnownCommits();
+    private final KnownCommits commits;
     private final Waits waits;
 
     public Records(ClusterView cluster, Leaders leaders) {
         this.cluster = cluster;
         this.leaders = leaders;
+        commits = new KnownCommits(cluster::metadata);
         waits = new Waits(cluster.environment().budget());
         partitioner = new Partitioner(cluster.environment().random());
         cluster.watcher().onChange(partitioner::forgetAllBut);

@@ -9,6 +9,7 @@ import dev.baton.gateway.groups.GroupAdmin;
 import dev.baton.gateway.groups.GroupRouter;
 import dev.baton.gateway.groups.OffsetFinder;
 import dev.baton.gateway.operations.Operations;
+import dev.baton.gateway.produce.ClientBatches;
 import dev.baton.gateway.produce.RemoteLeaders;
 import dev.baton.gateway.read.WideReads;
 import dev.baton.gateway.routing.Resilience;
@@ -24,6 +25,7 @@ import java.util.function.Supplier;
 public final class GatewayNode {
     private final ClusterView cluster;
     private final Records records;
+    private final ClientBatches clientBatches;
     private final WideReads reads;
     private final TopicAdmin topics;
     private final Verifier verifier;
@@ -37,7 +39,9 @@ public final class GatewayNode {
     public GatewayNode(Environment environment, Supplier<List<String>> controllerUrls, Resilience resilience) {
         cluster = ClusterView.of(environment, controllerUrls, null);
         var router = new Router(cluster, resilience);
-        records = new Records(cluster, new RemoteLeaders(cluster, router));
+        var leaders = new RemoteLeaders(cluster, router);
+        records = new Records(cluster, leaders);
+        clientBatches = new ClientBatches(cluster, router, leaders, records.commits());
         reads = new WideReads(cluster, router, resilience, records);
         topics = new TopicAdmin(cluster);
         verifier = new Verifier(cluster, topics);
@@ -60,6 +64,10 @@ public final class GatewayNode {
 
     public RecordApi records() {
         return records;
+    }
+
+    public ClientBatches clientBatches() {
+        return clientBatches;
     }
 
     public WideReads reads() {

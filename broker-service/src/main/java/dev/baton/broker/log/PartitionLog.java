@@ -29,7 +29,7 @@ public final class PartitionLog {
 
         record Duplicate(long baseOffset) implements Admission {}
 
-        record OutOfSequence(String reason) implements Admission {}
+        record OutOfSequence(String reason, short producerEpoch) implements Admission {}
     }
 
     private final PartitionId id;

@@ -50,9 +50,11 @@ final class ProducerTable {
                 return new Admission.Duplicate(known.baseOffset());
             }
         }
-        return new Admission.OutOfSequence("Producer " + stamp.producerId() + " sent sequence " + stamp.sequence()
-                + " in its epoch " + stamp.epoch() + ", but the log expects sequence " + next.sequence()
-                + " in epoch " + next.epoch() + ", or sequence 0 in a later one.");
+        return new Admission.OutOfSequence(
+                "Producer " + stamp.producerId() + " sent sequence " + stamp.sequence()
+                        + " in its epoch " + stamp.epoch() + ", but the log expects sequence " + next.sequence()
+                        + " in epoch " + next.epoch() + ", or sequence 0 in a later one.",
+                next.epoch());
     }
 
     /** In log order, so that a table built from them equals this one. */

@@ -1,5 +1,7 @@
 package dev.baton.broker.produce;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.baton.broker.leader.Leadership;
 import dev.baton.broker.leader.Leaderships;
 import dev.baton.broker.log.LogStore;
@@ -40,7 +42,9 @@ public final class Appends {
         if (admission instanceof PartitionLog.Admission.Duplicate original) {
             acknowledge(leadership, original.baseOffset(), batch.recordCount(), responder);
         } else if (admission instanceof PartitionLog.Admission.OutOfSequence gap) {
-            responder.refuse(ErrorCode.OUT_OF_SEQUENCE.because(gap.reason()));
+            Problem problem = ErrorCode.OUT_OF_SEQUENCE.because(gap.reason());
+            boolean stale = requireNonNull(batch.stamp()).epoch() < gap.producerEpoch();
+            responder.refuse(stale ? problem.with(Append.LATER_EPOCH, (int) gap.producerEpoch()) : problem);
         } else {
             obstacle(leadership)
                     .ifPresentOrElse(

@@ -2,6 +2,12 @@ package dev.baton.gateway.kafka;
 
 import dev.baton.gateway.GatewayNode;
 import dev.baton.gateway.kafka.cluster.ClusterApis;
+import dev.baton.gateway.kafka.fetch.FetchApis;
+import dev.baton.gateway.kafka.produce.ProduceApis;
+import dev.baton.gateway.kafka.topics.ConfigApis;
+import dev.baton.gateway.kafka.topics.CreateTopicsApi;
+import dev.baton.gateway.kafka.topics.ReassignmentsApi;
+import dev.baton.gateway.kafka.topics.TopicApis;
 import dev.baton.gateway.kafka.wire.Api;
 import dev.baton.gateway.kafka.wire.Endpoint;
 import dev.baton.gateway.kafka.wire.MetadataSource;
@@ -16,6 +22,12 @@ final class KafkaApis {
         var metadata = new MetadataSource(node.cluster());
         List<Api> apis = new ArrayList<>();
         apis.addAll(new ClusterApis(metadata, endpoint).apis());
+        apis.addAll(new ProduceApis(node.cluster(), metadata, node.clientBatches()).apis());
+        apis.addAll(new FetchApis(node.cluster(), metadata, node.reads(), node.records()).apis());
+        apis.add(new CreateTopicsApi(node.cluster(), metadata, node.topics()).api());
+        apis.addAll(new TopicApis(node.cluster(), metadata, node.topics(), node.trimmer(), node.reads()).apis());
+        apis.addAll(new ConfigApis(node.topics(), metadata).apis());
+        apis.add(ReassignmentsApi.of(metadata));
         return apis;
     }
 }

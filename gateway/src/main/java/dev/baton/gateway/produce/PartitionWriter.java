@@ -159,6 +159,6 @@ final class PartitionWriter {
 
     /** Random, so that a gateway needs no controller to write, and never takes up a former run's sequences. */
     private ProducerStamp newProducer() {
-        return new ProducerStamp(environment.random().nextLong(Long.MAX_VALUE), (short) 0, 0);
+        return new ProducerStamp(ProducerIds.forGateway(environment.random()), (short) 0, 0);
     }
 }

@@ -99,7 +99,7 @@ public final class RecordBatch extends BatchHeader {
         return IntStream.range(0, recordCount()).mapToObj(i -> RecordCodec.read(in, baseOffset(), baseTimestamp));
     }
 
-    private static int checksum(ByteBuffer batch) {
+    static int checksum(ByteBuffer batch) {
         var crc = new CRC32C();
         crc.update(batch.slice(ATTRIBUTES_AT, batch.limit() - ATTRIBUTES_AT));
         return (int) crc.getValue();

@@ -13,6 +13,9 @@ import org.jspecify.annotations.Nullable;
 public sealed interface BrokerCall<R> extends Call<R> {
     /** Answered once the batch is committed. Only {@code outcome_unknown} refuses a batch that was appended. */
     record Append(PartitionId partition, int leaderEpoch, byte[] batch) implements BrokerCall<Appended> {
+        /** A fact of {@code out_of_sequence}: the producer's epoch in the log, if the batch is from an earlier one. */
+        public static final String LATER_EPOCH = "producer_epoch";
+
         @Override
         public Lane lane() {
             return Lane.PRODUCE;

@@ -1,6 +1,7 @@
 package dev.baton.gateway.kafka.wire;
 
 import dev.baton.protocol.error.Problem;
+import dev.baton.protocol.message.BrokerCall;
 import org.apache.kafka.common.protocol.Errors;
 
 /** Kafka's error codes for Baton's problems. Clients decide by the code whether to try again. */
@@ -20,7 +21,10 @@ public final class KafkaErrors {
             case NOT_ENOUGH_BROKERS -> Errors.INVALID_REPLICATION_FACTOR;
             case NOT_ENOUGH_REPLICAS -> Errors.NOT_ENOUGH_REPLICAS;
             case RECORDS_DAMAGED, DISK_FULL -> Errors.KAFKA_STORAGE_ERROR;
-            case OUT_OF_SEQUENCE -> Errors.OUT_OF_ORDER_SEQUENCE_NUMBER;
+            case OUT_OF_SEQUENCE ->
+                problem.facts().containsKey(BrokerCall.Append.LATER_EPOCH)
+                        ? Errors.INVALID_PRODUCER_EPOCH
+                        : Errors.OUT_OF_ORDER_SEQUENCE_NUMBER;
             default ->
                 problem.code().retryable() || problem.code().mayHaveTakenEffect()
                         ? Errors.REQUEST_TIMED_OUT

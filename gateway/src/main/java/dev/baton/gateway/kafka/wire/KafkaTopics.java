@@ -1,5 +1,6 @@
 package dev.baton.gateway.kafka.wire;
 
+import dev.baton.protocol.error.ProblemException;
 import dev.baton.protocol.error.Result;
 import dev.baton.protocol.json.UserText;
 import dev.baton.protocol.metadata.Id;
@@ -31,14 +32,14 @@ public final class KafkaTopics {
     }
 
     public static Optional<Topic> named(Metadata metadata, String name) {
-        return Optional.ofNullable(metadata.topic(name)).filter(topic -> isUsersName(name));
+        return Optional.ofNullable(metadata.topic(name)).filter(topic -> !topic.isInternal());
     }
 
     public static Optional<Topic> withId(Metadata metadata, Uuid id) {
         String text = id.toString();
         return text.startsWith("-")
                 ? Optional.empty()
-                : Optional.ofNullable(metadata.topics().get(new Id(text))).filter(topic -> isUsersName(topic.name()));
+                : Optional.ofNullable(metadata.topics().get(new Id(text))).filter(topic -> !topic.isInternal());
     }
 
     /** Throws a {@link Refusal} if there is no such topic. */
@@ -48,10 +49,19 @@ public final class KafkaTopics {
                         Errors.UNKNOWN_TOPIC_OR_PARTITION, "There is no topic " + UserText.quote(name) + "."));
     }
 
-    public static Optional<PartitionId> partition(Metadata metadata, String name, int index) {
+    public static boolean exists(Metadata metadata, String name, int index) {
         return named(metadata, name)
                 .filter(topic -> index >= 0 && index < topic.partitions().size())
-                .map(topic -> topic.partitionId(index));
+                .isPresent();
+    }
+
+    /** Throws a {@link Refusal} if there is no such topic or partition. */
+    public static PartitionId requirePartition(Metadata metadata, String name, int index) {
+        try {
+            return require(metadata, name).partitionId(index);
+        } catch (ProblemException unknown) {
+            throw Refusal.of(unknown.problem());
+        }
     }
 
     /** Throws a {@link Refusal} unless the caller meets the rule. It is the same whether or not the topic exists. */

@@ -1,0 +1,155 @@
+package dev.baton.gateway.kafka.fetch;
+
+import dev.baton.gateway.kafka.wire.Api;
+import dev.baton.gateway.kafka.wire.Errands;
+import dev.baton.gateway.kafka.wire.Errands.Errand;
+import dev.baton.gateway.kafka.wire.KafkaExchange;
+import dev.baton.gateway.kafka.wire.KafkaTopics;
+import dev.baton.gateway.kafka.wire.MetadataSource;
+import dev.baton.gateway.kafka.wire.Refusal;
+import dev.baton.gateway.read.WideReads;
+import dev.baton.protocol.batch.StoredRecord;
+import dev.baton.protocol.message.Place;
+import dev.baton.protocol.metadata.Metadata;
+import dev.baton.protocol.metadata.PartitionId;
+import dev.baton.protocol.runtime.ByteBudget;
+import dev.baton.support.access.Rule;
+import dev.baton.support.cluster.ClusterView;
+import dev.baton.support.records.Page;
+import dev.baton.support.records.ReadRequest;
+import dev.baton.support.records.RecordApi;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.apache.kafka.common.message.FetchRequestData;
+import org.apache.kafka.common.message.FetchResponseData;
+import org.apache.kafka.common.message.ListOffsetsRequestData;
+import org.apache.kafka.common.message.ListOffsetsResponseData;
+import org.apache.kafka.common.message.ListOffsetsResponseData.ListOffsetsPartitionResponse;
+import org.apache.kafka.common.message.ListOffsetsResponseData.ListOffsetsTopicResponse;
+import org.apache.kafka.common.protocol.ApiKeys;
+import org.apache.kafka.common.protocol.Errors;
+
+/**
+ * Fetch and ListOffsets. They ignore the leader epoch that a client names, since the gateway finds the leader itself.
+ * Both isolation levels read the same, as every record that can be read is committed.
+ */
+public final class FetchApis {
+    /** Longer than a failover, and short enough that an offline partition does not keep the others' answers for long. */
+    static final long PATIENCE_MILLIS = 5_000;
+
+    private static final long LATEST = -1;
+    private static final long EARLIEST = -2;
+
+    private record Found(long offset, long timestamp) {
+        static final Found NOTHING = new Found(-1, -1);
+    }
+
+    private final ClusterView cluster;
+    private final MetadataSource source;
+    private final WideReads reads;
+    private final RecordApi records;
+
+    public FetchApis(ClusterView cluster, MetadataSource source, WideReads reads, RecordApi records) {
+        this.cluster = cluster;
+        this.source = source;
+        this.reads = reads;
+        this.records = records;
+    }
+
+    public List<Api> apis() {
+        return List.of(
+                Api.of(ApiKeys.FETCH, 4, 12, FetchRequestData.class, this::fetch),
+                Api.of(ApiKeys.LIST_OFFSETS, 1, 6, ListOffsetsRequestData.class, this::listOffsets));
+    }
+
+    /** Consumers take a timeout in these replies for a fatal error, and a change of leader for a cue to try again. */
+    static short errorCode(Refusal refusal) {
+        return refusal.code() == Errors.REQUEST_TIMED_OUT.code() || refusal.code() == Errors.NOT_ENOUGH_REPLICAS.code()
+                ? Errors.NOT_LEADER_OR_FOLLOWER.code()
+                : refusal.code();
+    }
+
+    private void fetch(FetchRequestData request, KafkaExchange exchange) {
+        if (request.sessionEpoch() > 0) {
+            // No session is ever opened, so that any gateway can serve any fetch.
+            exchange.reply(new FetchResponseData().setErrorCode(Errors.FETCH_SESSION_ID_NOT_FOUND.code()));
+            return;
+        }
+        source.sufficient(
+                exchange,
+                metadata -> request.topics().stream()
+                        .allMatch(topic -> topic.partitions().stream()
+                                .allMatch(asked -> KafkaTopics.exists(metadata, topic.topic(), asked.partition()))),
+                metadata -> new Fetching(reads, request, exchange, metadata).read());
+    }
+
+    private void listOffsets(ListOffsetsRequestData request, KafkaExchange exchange) {
+        source.sufficient(
+                exchange,
+                metadata -> request.topics().stream()
+                        .allMatch(topic -> topic.partitions().stream()
+                                .allMatch(asked -> KafkaTopics.exists(metadata, topic.name(), asked.partitionIndex()))),
+                metadata -> listOffsets(request, exchange, metadata));
+    }
+
+    private void listOffsets(ListOffsetsRequestData request, KafkaExchange exchange, Metadata metadata) {
+        var response = new ListOffsetsResponseData();
+        var errands = new Errands();
+        Set<PartitionId> seen = new HashSet<>();
+        for (var topic : request.topics()) {
+            var answers = new ListOffsetsTopicResponse().setName(topic.name());
+            response.topics().add(answers);
+            for (var asked : topic.partitions()) {
+                var answer = new ListOffsetsPartitionResponse().setPartitionIndex(asked.partitionIndex());
+                answers.partitions().add(answer);
+                errands.add(
+                        () -> {
+                            KafkaTopics.authorize(exchange, Rule.READ_TOPIC, topic.name());
+                            var partition =
+                                    KafkaTopics.requirePartition(metadata, topic.name(), asked.partitionIndex());
+                            if (!seen.add(partition)) {
+                                throw new Refusal(Errors.INVALID_REQUEST, "A partition is named twice.");
+                            }
+                            return lookUp(topic.name(), partition, asked.timestamp());
+                        },
+                        found -> answer.setOffset(found.offset()).setTimestamp(found.timestamp()),
+                        refusal -> answer.setErrorCode(errorCode(refusal)));
+            }
+        }
+        errands.replyWhenDone(exchange, response);
+    }
+
+    private Errand<Found> lookUp(String topic, PartitionId partition, long timestamp) {
+        if (timestamp < EARLIEST) {
+            throw new Refusal(Errors.UNSUPPORTED_VERSION, "Ask for the earliest offset, the latest, or a time.");
+        }
+        if (timestamp < 0) {
+            Place place = timestamp == LATEST ? new Place.Last(0) : new Place.Earliest();
+            return done -> reads.locate(
+                    List.of(partition),
+                    place,
+                    cluster.deadlineAfter(PATIENCE_MILLIS),
+                    offsets -> done.accept(offsets.get(0).map(offset -> new Found(offset, -1))));
+        }
+        var read = new ReadRequest(
+                topic, partition.index(), new Place.Since(timestamp), 1, Integer.MAX_VALUE, 0, PATIENCE_MILLIS);
+        return done -> {
+            ByteBudget.Reservation memory = cluster.environment().budget().open();
+            records.read(read, memory, result -> {
+                memory.close();
+                done.accept(result.map(page -> firstSince(timestamp, page)));
+            });
+        };
+    }
+
+    /** Without a record that late the read starts at the end, where an earlier one may just have arrived. */
+    private static Found firstSince(long timestamp, Page page) {
+        if (page.isEmpty()) {
+            return Found.NOTHING;
+        }
+        StoredRecord first = page.records().next();
+        long written = first.data().timestamp();
+        return written >= timestamp ? new Found(first.offset(), written) : Found.NOTHING;
+    }
+}

@@ -1,0 +1,177 @@
+package dev.baton.gateway.kafka.fetch;
+
+import dev.baton.gateway.kafka.wire.KafkaExchange;
+import dev.baton.gateway.kafka.wire.KafkaTopics;
+import dev.baton.gateway.kafka.wire.Refusal;
+import dev.baton.gateway.read.Position;
+import dev.baton.gateway.read.WidePage;
+import dev.baton.gateway.read.WideReads;
+import dev.baton.gateway.read.WideRequest;
+import dev.baton.protocol.batch.RecordBatch;
+import dev.baton.protocol.batch.ReservedHeaders;
+import dev.baton.protocol.error.Result;
+import dev.baton.protocol.metadata.Metadata;
+import dev.baton.protocol.metadata.PartitionId;
+import dev.baton.support.access.Rule;
+import dev.baton.support.records.Page;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import org.apache.kafka.common.message.FetchRequestData;
+import org.apache.kafka.common.message.FetchRequestData.FetchPartition;
+import org.apache.kafka.common.message.FetchResponseData;
+import org.apache.kafka.common.message.FetchResponseData.FetchableTopicResponse;
+import org.apache.kafka.common.message.FetchResponseData.PartitionData;
+import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.record.internal.MemoryRecords;
+
+/** One Fetch request: a long poll over its partitions, until there are enough bytes or its wait is over. */
+final class Fetching {
+    private static final int MAX_BYTES = 8 << 20;
+    private static final long MAX_WAIT_MILLIS = 60_000;
+
+    /** Kafka limits a fetch by bytes alone, and no more records than this fit in them. */
+    private static final int MAX_RECORDS = MAX_BYTES / 7;
+
+    /** The pause before a read that found too little is repeated, or one that found no room is refused. */
+    private static final long PAUSE_MILLIS = 50;
+
+    private final WideReads reads;
+    private final FetchRequestData request;
+    private final KafkaExchange exchange;
+    private final FetchResponseData response = new FetchResponseData();
+    private final List<Position> positions = new ArrayList<>();
+    private final List<PartitionData> answers = new ArrayList<>();
+    private final long startNanos = System.nanoTime();
+    private int maxPartitionBytes = 1;
+    private long waitMillis;
+
+    Fetching(WideReads reads, FetchRequestData request, KafkaExchange exchange, Metadata metadata) {
+        this.reads = reads;
+        this.request = request;
+        this.exchange = exchange;
+        waitMillis = request.minBytes() <= 0 ? 0 : Math.min(request.maxWaitMs(), MAX_WAIT_MILLIS);
+        Set<PartitionId> seen = new HashSet<>();
+        for (var topic : request.topics()) {
+            var ofTopic = new FetchableTopicResponse().setTopic(topic.topic());
+            response.responses().add(ofTopic);
+            for (FetchPartition asked : topic.partitions()) {
+                var answer = new PartitionData()
+                        .setPartitionIndex(asked.partition())
+                        .setHighWatermark(-1)
+                        .setRecords(MemoryRecords.EMPTY);
+                try {
+                    Position position = position(metadata, topic.topic(), asked);
+                    if (!seen.add(position.partition())) {
+                        continue;
+                    }
+                    positions.add(position);
+                    answers.add(answer);
+                    maxPartitionBytes = Math.max(maxPartitionBytes, asked.partitionMaxBytes());
+                } catch (Refusal refusal) {
+                    answer.setErrorCode(refusal.code());
+                    waitMillis = 0;
+                }
+                ofTopic.partitions().add(answer);
+            }
+        }
+    }
+
+    private Position position(Metadata metadata, String topic, FetchPartition asked) {
+        KafkaTopics.authorize(exchange, Rule.READ_TOPIC, topic);
+        PartitionId partition = KafkaTopics.requirePartition(metadata, topic, asked.partition());
+        if (asked.fetchOffset() < 0) {
+            throw new Refusal(Errors.OFFSET_OUT_OF_RANGE, "An offset cannot be negative.");
+        }
+        return new Position(partition, asked.fetchOffset());
+    }
+
+    void read() {
+        if (positions.isEmpty()) {
+            exchange.reply(response);
+            return;
+        }
+        var terms = new WideRequest(
+                ThreadLocalRandom.current().nextInt(positions.size()),
+                MAX_RECORDS,
+                Math.max(1, Math.min(request.maxBytes(), MAX_BYTES)),
+                maxPartitionBytes,
+                leftMillis(),
+                FetchApis.PATIENCE_MILLIS,
+                WideRequest.Mode.STRICT);
+        exchange.<Result<WidePage>>await(
+                done -> reads.read(positions, terms, exchange.replyMemory(), done),
+                result -> result.match(
+                        this::take,
+                        problem -> exchange.after(PAUSE_MILLIS, () -> {
+                            answers.forEach(answer -> answer.setErrorCode(FetchApis.errorCode(Refusal.of(problem))));
+                            exchange.reply(response);
+                        })));
+    }
+
+    private void take(WidePage page) {
+        if (leftMillis() > 0 && isWorthWaitingOn(page)) {
+            exchange.after(Math.min(leftMillis(), PAUSE_MILLIS), this::read);
+            return;
+        }
+        for (int i = 0; i < answers.size(); i++) {
+            PartitionData answer = answers.get(i);
+            WidePage.Part part = page.parts().get(i);
+            answer.setLogStartOffset(Objects.requireNonNullElse(part.startOffset(), -1L));
+            part.page()
+                    .match(
+                            found -> fill(answer, found),
+                            problem -> answer.setErrorCode(FetchApis.errorCode(Refusal.of(problem))));
+        }
+        exchange.reply(response);
+    }
+
+    /** Whether it has records, but too few, and only because no partition has more. */
+    private boolean isWorthWaitingOn(WidePage page) {
+        long bytes = 0;
+        for (WidePage.Part part : page.parts()) {
+            if (!(part.page() instanceof Result.Ok<Page> ok)) {
+                return false;
+            }
+            Long end = ok.value().endOffset();
+            if (end != null && ok.value().nextOffset() < end) {
+                return false;
+            }
+            bytes += sizeBytes(ok.value().batches());
+        }
+        return bytes > 0 && bytes < request.minBytes();
+    }
+
+    private long leftMillis() {
+        return Math.max(0, waitMillis - TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startNanos));
+    }
+
+    private static void fill(PartitionData answer, Page page) {
+        long end = Objects.requireNonNullElse(page.endOffset(), -1L);
+        answer.setHighWatermark(end).setLastStableOffset(end);
+        if (!page.batches().isEmpty()) {
+            answer.setRecords(MemoryRecords.readableRecords(forClient(page.batches())));
+        }
+    }
+
+    private static ByteBuffer forClient(List<RecordBatch> batches) {
+        int size = sizeBytes(batches);
+        if (batches.stream().noneMatch(ReservedHeaders::areIn)) {
+            // A page's batches are views of one reply from their leader, in which they follow each other.
+            ByteBuffer first = batches.get(0).bytes();
+            return ByteBuffer.wrap(first.array(), first.arrayOffset(), size).slice();
+        }
+        ByteBuffer copies = ByteBuffer.allocate(size);
+        batches.forEach(batch -> ReservedHeaders.copyWithout(batch, copies));
+        return copies.flip();
+    }
+
+    private static int sizeBytes(List<RecordBatch> batches) {
+        return batches.stream().mapToInt(RecordBatch::sizeBytes).sum();
+    }
+}

@@ -1,0 +1,100 @@
+package dev.baton.gateway.kafka.produce;
+
+import dev.baton.gateway.kafka.wire.Refusal;
+import dev.baton.gateway.produce.ProducerIds;
+import dev.baton.protocol.batch.ClientBatch;
+import dev.baton.protocol.batch.CorruptBatchException;
+import dev.baton.protocol.metadata.Topic;
+import dev.baton.protocol.metadata.TopicSetting;
+import dev.baton.protocol.runtime.ByteBudget;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.record.TimestampType;
+import org.apache.kafka.common.record.internal.BaseRecords;
+import org.apache.kafka.common.record.internal.CompressionType;
+import org.apache.kafka.common.record.internal.DefaultRecordBatch;
+import org.apache.kafka.common.record.internal.MemoryRecords;
+import org.jspecify.annotations.Nullable;
+
+/** Turns what a client sent for one partition into a batch that a log may hold, or refuses it with Kafka's error. */
+final class BatchIntake {
+    private BatchIntake() {}
+
+    /** Grows {@code memory} to cover the batch. Throws a {@link Refusal} or a {@link NoMemoryException}. */
+    static ClientBatch take(@Nullable BaseRecords sent, Topic topic, ByteBudget budget, ByteBudget.Reservation memory) {
+        if (!(sent instanceof MemoryRecords records) || records.sizeInBytes() == 0) {
+            throw invalid("it is empty");
+        }
+        DefaultRecordBatch frame = onlyBatch(records);
+        checkStamp(frame);
+        CompressionType codec = codec(frame);
+        byte[] bytes;
+        if (codec == CompressionType.NONE) {
+            NoMemoryException.reserve(memory, records.sizeInBytes());
+            bytes = new byte[records.sizeInBytes()];
+            records.buffer().get(bytes);
+        } else {
+            bytes = Expansion.of(records.buffer(), codec, budget, memory);
+        }
+        ClientBatch batch;
+        try {
+            batch = ClientBatch.adopt(bytes);
+        } catch (CorruptBatchException malformed) {
+            throw invalid(String.valueOf(malformed.getMessage()));
+        }
+        long limit = topic.setting(TopicSetting.MAX_MESSAGE_BYTES);
+        if (batch.largestRecordBytes() > limit) {
+            throw new Refusal(
+                    Errors.MESSAGE_TOO_LARGE,
+                    "A record has " + batch.largestRecordBytes() + " bytes, and the topic's max.message.bytes is "
+                            + limit + ".");
+        }
+        return batch;
+    }
+
+    private static DefaultRecordBatch onlyBatch(MemoryRecords records) {
+        try {
+            var batches = records.batchIterator();
+            if (!batches.hasNext() || !(batches.next() instanceof DefaultRecordBatch batch)) {
+                throw invalid("it is cut short, or not in format 2");
+            }
+            if (batch.sizeInBytes() != records.sizeInBytes()) {
+                throw invalid("more bytes follow it");
+            }
+            batch.ensureValid();
+            return batch;
+        } catch (KafkaException damaged) {
+            throw new Refusal(Errors.CORRUPT_MESSAGE, "The batch arrived damaged: its length or checksum is wrong.");
+        }
+    }
+
+    private static void checkStamp(DefaultRecordBatch frame) {
+        if (frame.isControlBatch()
+                || frame.isTransactional()
+                || frame.deleteHorizonMs().isPresent()) {
+            throw invalid("it is marked for transactions or compaction, and Baton has neither");
+        }
+        if (frame.timestampType() != TimestampType.CREATE_TIME) {
+            throw new Refusal(Errors.INVALID_TIMESTAMP, "A producer cannot ask for LogAppendTime.");
+        }
+        if (frame.producerId() >= 0 && (frame.producerEpoch() < 0 || frame.baseSequence() < 0)) {
+            throw invalid("it has a producer id, but no epoch or sequence");
+        }
+        if (ProducerIds.isGateways(frame.producerId())) {
+            throw new Refusal(
+                    Errors.INVALID_PRODUCER_ID_MAPPING, "No client is given this producer id. Call InitProducerId.");
+        }
+    }
+
+    private static CompressionType codec(DefaultRecordBatch frame) {
+        try {
+            return frame.compressionType();
+        } catch (IllegalArgumentException unknown) {
+            throw new Refusal(Errors.UNSUPPORTED_COMPRESSION_TYPE, "Use gzip, snappy, lz4, zstd or no compression.");
+        }
+    }
+
+    private static Refusal invalid(String reason) {
+        return new Refusal(Errors.INVALID_RECORD, "The batch is not valid: " + reason + ".");
+    }
+}

@@ -1,0 +1,8 @@
+/**
+ * Owns Produce and InitProducerId: checking and decompressing clients' batches, and Kafka's answer to each.
+ * Calls wire, the gateway's produce, the protocol and service support.
+ */
+@NullMarked
+package dev.baton.gateway.kafka.produce;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,181 @@
+package dev.baton.gateway.kafka.topics;
+
+import dev.baton.gateway.admin.TopicAdmin;
+import dev.baton.gateway.kafka.wire.Api;
+import dev.baton.gateway.kafka.wire.Errands;
+import dev.baton.gateway.kafka.wire.Errands.Errand;
+import dev.baton.gateway.kafka.wire.KafkaExchange;
+import dev.baton.gateway.kafka.wire.KafkaTopics;
+import dev.baton.gateway.kafka.wire.MetadataSource;
+import dev.baton.gateway.kafka.wire.Refusal;
+import dev.baton.gateway.kafka.wire.Timeouts;
+import dev.baton.protocol.metadata.Metadata;
+import dev.baton.protocol.metadata.Topic;
+import dev.baton.protocol.metadata.TopicSetting;
+import dev.baton.support.access.Rule;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.AlterConfigOp.OpType;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.message.AlterConfigsRequestData;
+import org.apache.kafka.common.message.AlterConfigsResponseData;
+import org.apache.kafka.common.message.DescribeConfigsRequestData;
+import org.apache.kafka.common.message.DescribeConfigsRequestData.DescribeConfigsResource;
+import org.apache.kafka.common.message.DescribeConfigsResponseData;
+import org.apache.kafka.common.message.DescribeConfigsResponseData.DescribeConfigsResourceResult;
+import org.apache.kafka.common.message.DescribeConfigsResponseData.DescribeConfigsResult;
+import org.apache.kafka.common.message.DescribeConfigsResponseData.DescribeConfigsSynonym;
+import org.apache.kafka.common.message.IncrementalAlterConfigsRequestData;
+import org.apache.kafka.common.message.IncrementalAlterConfigsResponseData;
+import org.apache.kafka.common.protocol.ApiKeys;
+import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.requests.DescribeConfigsResponse.ConfigType;
+
+/** DescribeConfigs, IncrementalAlterConfigs and AlterConfigs. Only topics have a config; a broker's is empty. */
+public final class ConfigApis {
+    private final TopicAdmin topics;
+    private final MetadataSource source;
+
+    public ConfigApis(TopicAdmin topics, MetadataSource source) {
+        this.topics = topics;
+        this.source = source;
+    }
+
+    public List<Api> apis() {
+        return List.of(
+                Api.of(
+                        ApiKeys.DESCRIBE_CONFIGS,
+                        1,
+                        4,
+                        DescribeConfigsRequestData.class,
+                        source.withLatest(ConfigApis::describe)),
+                Api.of(
+                        ApiKeys.INCREMENTAL_ALTER_CONFIGS,
+                        0,
+                        1,
+                        IncrementalAlterConfigsRequestData.class,
+                        source.withLatest(this::amend)),
+                Api.of(ApiKeys.ALTER_CONFIGS, 0, 2, AlterConfigsRequestData.class, source.withLatest(this::replace)));
+    }
+
+    private static void describe(DescribeConfigsRequestData request, KafkaExchange exchange, Metadata metadata) {
+        var response = new DescribeConfigsResponseData();
+        for (DescribeConfigsResource asked : request.resources()) {
+            var answer = new DescribeConfigsResult()
+                    .setResourceType(asked.resourceType())
+                    .setResourceName(asked.resourceName())
+                    .setErrorMessage(null);
+            response.results().add(answer);
+            if (asked.resourceType() == ConfigResource.Type.BROKER.id()) {
+                continue;
+            }
+            try {
+                requireTopic(asked.resourceType());
+                KafkaTopics.authorize(exchange, Rule.READ_TOPIC, asked.resourceName());
+                List<String> keys = Objects.requireNonNullElse(asked.configurationKeys(), List.of());
+                TopicConfig.of(KafkaTopics.require(metadata, asked.resourceName())).stream()
+                        .filter(entry -> keys.isEmpty() || keys.contains(entry.key()))
+                        .forEach(entry -> answer.configs().add(describe(entry, request.includeSynonyms())));
+            } catch (Refusal refusal) {
+                answer.setErrorCode(refusal.code()).setErrorMessage(refusal.detail());
+            }
+        }
+        exchange.reply(response);
+    }
+
+    private static DescribeConfigsResourceResult describe(TopicConfig.Entry entry, boolean withSynonyms) {
+        var itself = new DescribeConfigsSynonym()
+                .setName(entry.key())
+                .setValue(entry.value())
+                .setSource(entry.source());
+        return new DescribeConfigsResourceResult()
+                .setName(entry.key())
+                .setValue(entry.value())
+                .setReadOnly(entry.readOnly())
+                .setConfigSource(entry.source())
+                .setConfigType((entry.readOnly() ? ConfigType.STRING : ConfigType.LONG).id())
+                .setDocumentation(null)
+                .setSynonyms(withSynonyms ? List.of(itself) : List.of());
+    }
+
+    private void amend(IncrementalAlterConfigsRequestData request, KafkaExchange exchange, Metadata metadata) {
+        var response = new IncrementalAlterConfigsResponseData();
+        var errands = new Errands();
+        for (var asked : request.resources()) {
+            var answer = new IncrementalAlterConfigsResponseData.AlterConfigsResourceResponse()
+                    .setResourceType(asked.resourceType())
+                    .setResourceName(asked.resourceName())
+                    .setErrorMessage(null);
+            response.responses().add(answer);
+            errands.add(
+                    () -> change(
+                            toChange(asked.resourceType(), asked.resourceName(), exchange, metadata),
+                            request.validateOnly(),
+                            config -> asked.configs().forEach(entry -> apply(entry, config))),
+                    changed -> {},
+                    refusal -> answer.setErrorCode(refusal.code()).setErrorMessage(refusal.detail()));
+        }
+        errands.replyWhenDone(exchange, response);
+    }
+
+    private static void apply(IncrementalAlterConfigsRequestData.AlterableConfig entry, TopicConfig config) {
+        if (entry.configOperation() == OpType.SET.id()) {
+            config.set(entry.name(), entry.value());
+        } else if (entry.configOperation() == OpType.DELETE.id()) {
+            config.reset(entry.name());
+        } else {
+            throw new Refusal(Errors.INVALID_CONFIG, "No topic config is a list. Set it or delete it.");
+        }
+    }
+
+    /** The older call, in which whatever is not named goes back to its default. */
+    private void replace(AlterConfigsRequestData request, KafkaExchange exchange, Metadata metadata) {
+        var response = new AlterConfigsResponseData();
+        var errands = new Errands();
+        for (var asked : request.resources()) {
+            var answer = new AlterConfigsResponseData.AlterConfigsResourceResponse()
+                    .setResourceType(asked.resourceType())
+                    .setResourceName(asked.resourceName())
+                    .setErrorMessage(null);
+            response.responses().add(answer);
+            errands.add(
+                    () -> change(
+                            toChange(asked.resourceType(), asked.resourceName(), exchange, metadata),
+                            request.validateOnly(),
+                            config -> {
+                                Stream.of(TopicSetting.values()).forEach(setting -> config.reset(setting.key()));
+                                asked.configs().forEach(entry -> config.set(entry.name(), entry.value()));
+                            }),
+                    changed -> {},
+                    refusal -> answer.setErrorCode(refusal.code()).setErrorMessage(refusal.detail()));
+        }
+        errands.replyWhenDone(exchange, response);
+    }
+
+    private static Topic toChange(byte type, String name, KafkaExchange exchange, Metadata metadata) {
+        requireTopic(type);
+        KafkaTopics.authorize(exchange, Rule.ADMIN_TOPIC, name);
+        return KafkaTopics.require(metadata, name);
+    }
+
+    private Errand<Boolean> change(Topic topic, boolean validateOnly, Consumer<TopicConfig> edit) {
+        var config = new TopicConfig(topic.replicationFactor());
+        edit.accept(config);
+        return validateOnly
+                ? Errand.finished(true)
+                : TopicApis.alteration(
+                        topics,
+                        topic.name(),
+                        new TopicAdmin.Patch(new TopicAdmin.Spec(null, null, config.values()), config.resets()),
+                        Timeouts.standard());
+    }
+
+    private static void requireTopic(byte type) {
+        if (type != ConfigResource.Type.TOPIC.id()) {
+            throw new Refusal(
+                    Errors.INVALID_REQUEST, "In Baton only topics have a config. Nodes take settings when they start.");
+        }
+    }
+}

@@ -1,0 +1,125 @@
+package dev.baton.gateway.kafka.topics;
+
+import dev.baton.gateway.admin.TopicAdmin;
+import dev.baton.gateway.kafka.wire.Api;
+import dev.baton.gateway.kafka.wire.Errands;
+import dev.baton.gateway.kafka.wire.Errands.Errand;
+import dev.baton.gateway.kafka.wire.KafkaExchange;
+import dev.baton.gateway.kafka.wire.KafkaTopics;
+import dev.baton.gateway.kafka.wire.MetadataSource;
+import dev.baton.gateway.kafka.wire.Refusal;
+import dev.baton.gateway.kafka.wire.Timeouts;
+import dev.baton.protocol.error.ErrorCode;
+import dev.baton.protocol.error.Problem;
+import dev.baton.protocol.error.Result;
+import dev.baton.protocol.metadata.Metadata;
+import dev.baton.protocol.metadata.Topic;
+import dev.baton.support.access.Rule;
+import dev.baton.support.cluster.ClusterView;
+import java.util.Objects;
+import java.util.Optional;
+import org.apache.kafka.common.message.CreateTopicsRequestData;
+import org.apache.kafka.common.message.CreateTopicsRequestData.CreatableTopic;
+import org.apache.kafka.common.message.CreateTopicsResponseData;
+import org.apache.kafka.common.message.CreateTopicsResponseData.CreatableTopicConfigs;
+import org.apache.kafka.common.message.CreateTopicsResponseData.CreatableTopicResult;
+import org.apache.kafka.common.protocol.ApiKeys;
+import org.apache.kafka.common.protocol.Errors;
+
+/** CreateTopics. It checks first what the controller checks too, since Kafka has an error code for each fault. */
+public final class CreateTopicsApi {
+    private static final int UNSET = -1;
+
+    private final ClusterView cluster;
+    private final MetadataSource source;
+    private final TopicAdmin topics;
+
+    public CreateTopicsApi(ClusterView cluster, MetadataSource source, TopicAdmin topics) {
+        this.cluster = cluster;
+        this.source = source;
+        this.topics = topics;
+    }
+
+    public Api api() {
+        return Api.of(ApiKeys.CREATE_TOPICS, 2, 7, CreateTopicsRequestData.class, source.withLatest(this::create));
+    }
+
+    private void create(CreateTopicsRequestData request, KafkaExchange exchange, Metadata metadata) {
+        var response = new CreateTopicsResponseData();
+        var errands = new Errands();
+        for (CreatableTopic asked : request.topics()) {
+            var answer = new CreatableTopicResult().setName(asked.name()).setErrorMessage(null);
+            response.topics().add(answer);
+            errands.<Optional<Topic>>add(
+                    () -> {
+                        KafkaTopics.authorize(exchange, Rule.ADMIN_TOPIC, asked.name());
+                        TopicAdmin.Spec spec = spec(asked, metadata);
+                        return request.validateOnly()
+                                ? Errand.finished(Optional.empty())
+                                : creation(asked.name(), spec, Timeouts.within(request.timeoutMs()));
+                    },
+                    made -> made.ifPresentOrElse(
+                            topic -> describe(topic, answer),
+                            () -> answer.setNumPartitions(asked.numPartitions())
+                                    .setReplicationFactor(asked.replicationFactor())),
+                    refusal -> answer.setErrorCode(refusal.code()).setErrorMessage(refusal.detail()));
+        }
+        errands.replyWhenDone(exchange, response);
+    }
+
+    private Errand<Optional<Topic>> creation(String name, TopicAdmin.Spec spec, long timeoutMillis) {
+        return done -> topics.create(
+                name,
+                spec,
+                timeoutMillis,
+                result -> done.accept(Result.of(() -> {
+                    if (!result.orThrow().isNew()) {
+                        throw exists(name).exception();
+                    }
+                    return Optional.ofNullable(cluster.metadata().topic(name));
+                })));
+    }
+
+    private static TopicAdmin.Spec spec(CreatableTopic asked, Metadata metadata) {
+        if (Result.of(() -> Topic.checkName(asked.name())) instanceof Result.Failed<String> failed) {
+            throw new Refusal(Errors.INVALID_TOPIC_EXCEPTION, failed.problem().detail());
+        }
+        if (metadata.topic(asked.name()) != null) {
+            throw Refusal.of(exists(asked.name()));
+        }
+        if (!asked.assignments().isEmpty()) {
+            throw TopicApis.placesReplicasItself();
+        }
+        Integer partitions = asked.numPartitions() == UNSET ? null : asked.numPartitions();
+        Integer factor = asked.replicationFactor() == UNSET ? null : (int) asked.replicationFactor();
+        if (partitions != null && (partitions < 1 || partitions > Topic.MAX_PARTITIONS)) {
+            throw new Refusal(Errors.INVALID_PARTITIONS, "A topic has 1 to " + Topic.MAX_PARTITIONS + " partitions.");
+        }
+        int brokers = metadata.brokers().size();
+        if (factor != null && (factor < 1 || factor > brokers)) {
+            throw new Refusal(
+                    Errors.INVALID_REPLICATION_FACTOR,
+                    "The replication factor must be from 1 to " + brokers + ", the number of brokers.");
+        }
+        var config = new TopicConfig(Objects.requireNonNullElse(factor, brokers));
+        asked.configs().forEach(entry -> config.set(entry.name(), entry.value()));
+        return new TopicAdmin.Spec(partitions, factor, config.values());
+    }
+
+    private static Problem exists(String name) {
+        return ErrorCode.TOPIC_EXISTS.because("Topic '" + name + "' already exists.");
+    }
+
+    private static void describe(Topic topic, CreatableTopicResult answer) {
+        answer.setTopicId(KafkaTopics.uuid(topic.id()))
+                .setNumPartitions(topic.partitions().size())
+                .setReplicationFactor((short) topic.replicationFactor())
+                .setConfigs(TopicConfig.of(topic).stream()
+                        .map(entry -> new CreatableTopicConfigs()
+                                .setName(entry.key())
+                                .setValue(entry.value())
+                                .setReadOnly(entry.readOnly())
+                                .setConfigSource(entry.source()))
+                        .toList());
+    }
+}

@@ -1,0 +1,43 @@
+package dev.baton.gateway.kafka.wire;
+
+import dev.baton.protocol.error.Result;
+import dev.baton.protocol.runtime.Gather;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.apache.kafka.common.protocol.ApiMessage;
+
+/** The parts of one request, such as its topics. Each succeeds or is refused by itself, and all run at once. */
+public final class Errands {
+    /** Work for the node's thread. */
+    @FunctionalInterface
+    public interface Errand<T> {
+        void start(Consumer<Result<T>> done);
+
+        static <T> Errand<T> finished(T value) {
+            return done -> done.accept(Result.ok(value));
+        }
+    }
+
+    private final List<Consumer<Consumer<Runnable>>> planned = new ArrayList<>();
+
+    /** Runs {@code plan} at once, which may throw a {@link Refusal}. All three run on the connection's thread. */
+    public <T> void add(Supplier<Errand<T>> plan, Consumer<T> succeeded, Consumer<Refusal> refused) {
+        try {
+            Errand<T> errand = plan.get();
+            planned.add(done -> errand.start(result ->
+                    done.accept(() -> result.match(succeeded, problem -> refused.accept(Refusal.of(problem))))));
+        } catch (Refusal refusal) {
+            refused.accept(refusal);
+        }
+    }
+
+    /** Sends the response once the last errand's callback has filled it in. */
+    public void replyWhenDone(KafkaExchange exchange, ApiMessage response) {
+        exchange.<List<Runnable>>ask(done -> Gather.all(planned, Consumer::accept, done), endings -> {
+            endings.forEach(Runnable::run);
+            exchange.reply(response);
+        });
+    }
+}

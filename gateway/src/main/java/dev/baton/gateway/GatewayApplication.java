@@ -4,6 +4,8 @@ import dev.baton.gateway.admin.ClusterOverview;
 import dev.baton.gateway.admin.TopicAdmin;
 import dev.baton.gateway.admin.Trimmer;
 import dev.baton.gateway.admin.Verifier;
+import dev.baton.gateway.groups.Consumers;
+import dev.baton.gateway.groups.GroupAdmin;
 import dev.baton.gateway.operations.Operations;
 import dev.baton.gateway.resilience.BrokerGuards;
 import dev.baton.protocol.runtime.Environment;
@@ -73,6 +75,16 @@ public class GatewayApplication {
     @Bean
     TopicAdmin topicAdmin(GatewayNode node) {
         return node.topics();
+    }
+
+    @Bean
+    Consumers consumers(GatewayNode node) {
+        return node.consumers();
+    }
+
+    @Bean
+    GroupAdmin groupAdmin(GatewayNode node) {
+        return node.groups();
     }
 
     @Bean

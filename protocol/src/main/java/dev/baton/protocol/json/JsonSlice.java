@@ -51,6 +51,14 @@ public final class JsonSlice {
         return isString() && bytes.limit() <= SCALAR_BYTES ? decode() : source();
     }
 
+    /** A whole string without its quotes. Any other value is refused. */
+    public String string(String field) {
+        if (!isString()) {
+            throw isNot(field, "a string");
+        }
+        return decode();
+    }
+
     public long wholeNumber(String field, long min, long max) {
         return UserText.wholeNumber(field, source(), min, max);
     }

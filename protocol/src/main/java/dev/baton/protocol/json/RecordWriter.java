@@ -20,6 +20,11 @@ public final class RecordWriter {
 
     /** Adds a record whose bytes lie in an array. */
     public void write(StoredRecord record, JsonOutput out) {
+        write(record, "", out);
+    }
+
+    /** The further fields are JSON, each after a comma. */
+    public void write(StoredRecord record, String moreFields, JsonOutput out) {
         RecordData data = record.data();
         out.literal("{\"topic\":").string(topic);
         out.literal(",\"partition\":").number(partition);
@@ -39,7 +44,7 @@ public final class RecordWriter {
                 separator = ",";
             }
         }
-        out.literal("]}");
+        out.literal("]").literal(moreFields).literal("}");
     }
 
     private void writeString(JsonOutput out, @Nullable ByteBuffer bytes, String encodingField) {

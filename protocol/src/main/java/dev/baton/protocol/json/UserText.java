@@ -1,18 +1,28 @@
 package dev.baton.protocol.json;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.baton.protocol.error.ErrorCode;
 import dev.baton.protocol.error.ProblemException;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.time.Duration;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeParseException;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.OptionalLong;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Reads the names and times that users type, and words the refusals. */
 public final class UserText {
     private static final int QUOTED_CHARS = 60;
+    private static final Pattern DURATION = Pattern.compile("(\\d{1,12}(?:\\.\\d{1,20})?)(ms|s|m|h)");
+    private static final Map<String, Long> UNIT_MILLIS = Map.of("ms", 1L, "s", 1_000L, "m", 60_000L, "h", 3_600_000L);
 
     private UserText() {}
 
@@ -54,6 +64,35 @@ public final class UserText {
         }
         String range = min == Long.MIN_VALUE ? "" : " from " + min + (max == Long.MAX_VALUE ? " up" : " to " + max);
         throw invalid("'" + name + "' must be a whole number" + range + ", not " + quote(text) + ".");
+    }
+
+    /** Parses a duration with a unit. */
+    public static long millis(String name, String text, Duration max) {
+        Matcher duration = DURATION.matcher(text);
+        if (!duration.matches()) {
+            throw invalid(
+                    "'" + name + "' must be a duration with a unit, such as 500ms, 5s or 2m, not " + quote(text) + ".");
+        }
+        long millis = new BigDecimal(duration.group(1))
+                .multiply(BigDecimal.valueOf(requireNonNull(UNIT_MILLIS.get(duration.group(2)))))
+                .setScale(0, RoundingMode.UP)
+                .longValueExact();
+        if (millis > max.toMillis()) {
+            throw invalid("'" + name + "' may be " + max.toSeconds() + "s at most, not " + text + ".");
+        }
+        return millis;
+    }
+
+    /** Parses the lower-case name of a constant. */
+    public static <E extends Enum<E>> E choice(String name, String text, Class<E> type) {
+        List<E> choices = List.of(type.getEnumConstants());
+        List<String> labels = choices.stream()
+                .map(choice -> choice.name().toLowerCase(Locale.ROOT))
+                .toList();
+        if (!labels.contains(text)) {
+            throw unknown(name, text, labels);
+        }
+        return choices.get(labels.indexOf(text));
     }
 
     static String shorten(String text) {

@@ -1,5 +1,8 @@
 package dev.baton.support.access;
 
+import dev.baton.protocol.error.ErrorCode;
+import dev.baton.protocol.error.Problem;
+import dev.baton.protocol.json.UserText;
 import dev.baton.support.access.Right.Action;
 import dev.baton.support.access.Right.Scope;
 import jakarta.servlet.http.HttpServletRequest;
@@ -24,6 +27,22 @@ public record Caller(String name, List<Right> rights) {
 
     public boolean mayReadTopic(String topic) {
         return holds(new Right(Action.READ, Scope.TOPIC, topic));
+    }
+
+    /** For a topic that the body names. Throws a {@code forbidden} problem unless the caller may read it. */
+    public void checkMayReadTopic(String topic) {
+        if (!mayReadTopic(topic)) {
+            throw lacks(new Right(Action.READ, Scope.TOPIC, topic)).exception();
+        }
+    }
+
+    public Problem lacks(Right right) {
+        return ErrorCode.FORBIDDEN.because("The token " + UserText.quote(name) + " lacks the right "
+                + UserText.quote(right.toString()) + ". Use one that has it.");
+    }
+
+    public boolean mayReadGroup(String group) {
+        return holds(new Right(Action.READ, Scope.GROUP, group));
     }
 
     public boolean mayReadCluster() {

@@ -3,6 +3,7 @@ package dev.baton.support.http;
 import dev.baton.protocol.error.ErrorCode;
 import dev.baton.protocol.error.Problem;
 import dev.baton.protocol.error.Result;
+import dev.baton.protocol.runtime.ByteBudget;
 import dev.baton.protocol.runtime.Cancellable;
 import dev.baton.protocol.runtime.Environment;
 import dev.baton.protocol.runtime.Scheduler;
@@ -86,10 +87,15 @@ public final class Exchange {
     }
 
     /** Like {@link #ask}, for work that is cancelled when the request ends before its answer. */
-    <T> void askWhileOpen(Function<Consumer<Result<T>>, Cancellable> work, Function<T, Reply> render) {
+    public <T> void askWhileOpen(Function<Consumer<Result<T>>, Cancellable> work, Function<T, Reply> render) {
         var job = new Job<>(render);
         abandonWork = job::abandon;
         submit(job, then -> job.running = work.apply(then));
+    }
+
+    /** The request's part of the byte budget, for work that grows it. It is closed when the reply has been sent. */
+    public ByteBudget.Reservation reservation() {
+        return memory.reservation();
     }
 
     Parameters parameters() {

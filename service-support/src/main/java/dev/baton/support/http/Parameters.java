@@ -2,20 +2,14 @@ package dev.baton.support.http;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import dev.baton.protocol.json.UserText;
-import java.math.BigDecimal;
-import java.math.RoundingMode;
 import java.net.URLDecoder;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -24,8 +18,6 @@ final class Parameters {
     private static final String TIMEOUT = "timeout";
     private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(30);
     private static final Duration MAX_TIMEOUT = Duration.ofHours(1);
-    private static final Pattern DURATION = Pattern.compile("(\\d{1,12}(?:\\.\\d{1,20})?)(ms|s|m|h)");
-    private static final Map<String, Long> UNIT_MILLIS = Map.of("ms", 1L, "s", 1_000L, "m", 60_000L, "h", 3_600_000L);
 
     private final Map<String, String> values;
     private final Map<String, List<String>> escaped;
@@ -88,34 +80,12 @@ final class Parameters {
 
     long millis(String name, Duration fallback, Duration max) {
         String text = values.get(name);
-        if (text == null) {
-            return fallback.toMillis();
-        }
-        Matcher duration = DURATION.matcher(text);
-        if (!duration.matches()) {
-            throw UserText.invalid("'" + name + "' must be a duration with a unit, such as 500ms, 5s or 2m, not "
-                    + UserText.quote(text) + ".");
-        }
-        long millis = new BigDecimal(duration.group(1))
-                .multiply(BigDecimal.valueOf(requireNonNull(UNIT_MILLIS.get(duration.group(2)))))
-                .setScale(0, RoundingMode.UP)
-                .longValueExact();
-        if (millis > max.toMillis()) {
-            throw UserText.invalid("'" + name + "' may be " + max.toSeconds() + "s at most, not " + text + ".");
-        }
-        return millis;
+        return text == null ? fallback.toMillis() : UserText.millis(name, text, max);
     }
 
     <E extends Enum<E>> E choice(String name, E fallback) {
-        List<E> choices = List.of(fallback.getDeclaringClass().getEnumConstants());
-        List<String> labels = choices.stream()
-                .map(choice -> choice.name().toLowerCase(Locale.ROOT))
-                .toList();
-        String text = text(name, labels.get(choices.indexOf(fallback)));
-        if (!labels.contains(text)) {
-            throw UserText.unknown(name, text, labels);
-        }
-        return choices.get(labels.indexOf(text));
+        String text = values.get(name);
+        return text == null ? fallback : UserText.choice(name, text, fallback.getDeclaringClass());
     }
 
     /** A plus stays a plus: people type time zones as they are, and only {@link #bytes} may hold a space. */

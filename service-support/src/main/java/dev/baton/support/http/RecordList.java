@@ -6,7 +6,7 @@ import java.util.Iterator;
 import java.util.function.BiConsumer;
 
 /** A JSON object with a {@code records} list, whose items are rendered only as the socket asks for them. */
-final class RecordList<T> implements Reply.Body {
+public final class RecordList<T> implements Reply.Body {
     private final JsonOutput pending = new JsonOutput();
     private final Iterator<T> items;
     private final BiConsumer<T, JsonOutput> writer;
@@ -15,11 +15,15 @@ final class RecordList<T> implements Reply.Body {
     private boolean closed;
 
     /** The other fields are JSON, with the comma that joins them to the list. */
-    RecordList(String fieldsBefore, Iterator<T> items, BiConsumer<T, JsonOutput> writer, String fieldsAfter) {
+    public RecordList(String fieldsBefore, Iterator<T> items, BiConsumer<T, JsonOutput> writer, String fieldsAfter) {
         this.items = items;
         this.writer = writer;
         this.fieldsAfter = fieldsAfter;
         pending.literal("{").literal(fieldsBefore).literal("\"records\":[");
+    }
+
+    public Reply reply(long expectedBytes) {
+        return new Reply(200, Reply.JSON, expectedBytes, this);
     }
 
     @Override

@@ -29,7 +29,11 @@ public record Reply(int status, String contentType, long expectedBytes, Body bod
 
     /** The value with its fields in snake_case, nulls included. */
     public static Reply json(int status, Object value) {
-        return whole(status, JSON, MAPPER.writeValueAsString(value) + "\n");
+        return whole(status, JSON, jsonOf(value) + "\n");
+    }
+
+    public static String jsonOf(Object value) {
+        return MAPPER.writeValueAsString(value);
     }
 
     public static Reply text(String lines) {

@@ -2,7 +2,6 @@ package dev.baton.support.security;
 
 import dev.baton.protocol.error.ErrorCode;
 import dev.baton.protocol.error.Problem;
-import dev.baton.protocol.json.UserText;
 import dev.baton.support.access.Caller;
 import dev.baton.support.access.Needs;
 import dev.baton.support.access.Rule;
@@ -64,7 +63,6 @@ final class RouteRules implements HandlerInterceptor {
         Caller caller = Caller.of(request);
         Object variables = request.getAttribute(HandlerMapping.URI_TEMPLATE_VARIABLES_ATTRIBUTE);
         return rule.unmetBy(caller, variables instanceof Map<?, ?> map ? map : Map.of())
-                .map(right -> ErrorCode.FORBIDDEN.because("The token " + UserText.quote(caller.name())
-                        + " lacks the right " + UserText.quote(right.toString()) + ". Use one that has it."));
+                .map(caller::lacks);
     }
 }

@@ -1,0 +1,82 @@
+package dev.baton.gateway.groups;
+
+import dev.baton.protocol.batch.RecordBatch;
+import dev.baton.protocol.batch.StoredRecord;
+import dev.baton.protocol.error.Problem;
+import dev.baton.protocol.json.ReadEncoding;
+import dev.baton.protocol.json.RecordWriter;
+import dev.baton.support.http.RecordList;
+import dev.baton.support.http.Reply;
+import dev.baton.support.records.Page;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Gives a poll's reply its JSON form. Records are rendered only as the socket asks for them. */
+final class PollText {
+    /** About what a record's JSON has beside its key, value and headers. */
+    private static final int FRAME_BYTES = 176;
+
+    private record Item(RecordWriter writer, StoredRecord record, int attempt) {}
+
+    private PollText() {}
+
+    static Reply of(String member, PollReply poll, ReadEncoding encoding) {
+        String before = "\"member\":" + Reply.jsonOf(member) + ",\"assigned\":" + Reply.jsonOf(poll.assigned()) + ",";
+        String after = ",\"receipt\":\"" + poll.receipt() + "\",\"lost\":" + Reply.jsonOf(poll.lost()) + ",\"errors\":"
+                + Reply.jsonOf(poll.errors().entrySet().stream()
+                        .map(error -> error(error.getKey(), error.getValue()))
+                        .toList());
+        long expectedBytes = (long) before.length() + after.length();
+        for (PollReply.Delivery delivery : poll.deliveries()) {
+            Page page = delivery.page();
+            expectedBytes += FRAME_BYTES * (page.nextOffset() - page.fromOffset())
+                    + page.batches().stream().mapToLong(RecordBatch::sizeBytes).sum();
+        }
+        return new RecordList<Item>(
+                        before,
+                        items(poll.deliveries().iterator(), encoding),
+                        (item, out) -> item.writer().write(item.record(), ",\"attempt\":" + item.attempt(), out),
+                        after)
+                .reply(expectedBytes);
+    }
+
+    private static Map<String, Object> error(PartitionName partition, Problem problem) {
+        Map<String, Object> fields = new LinkedHashMap<>();
+        fields.put("topic", partition.topic());
+        fields.put("partition", partition.partition());
+        fields.put("code", problem.code().code());
+        fields.put("detail", problem.detail());
+        fields.put("retryable", problem.code().retryable());
+        problem.facts().forEach(fields::putIfAbsent);
+        return fields;
+    }
+
+    /** A stream's flatMap would decode a whole page at a time. */
+    private static Iterator<Item> items(Iterator<PollReply.Delivery> deliveries, ReadEncoding encoding) {
+        return new Iterator<>() {
+            private Iterator<StoredRecord> records = Collections.emptyIterator();
+            private @Nullable Function<StoredRecord, Item> item;
+
+            @Override
+            public boolean hasNext() {
+                return records.hasNext() || deliveries.hasNext();
+            }
+
+            @Override
+            public Item next() {
+                if (item == null || !records.hasNext()) {
+                    PollReply.Delivery delivery = deliveries.next();
+                    var writer = new RecordWriter(
+                            delivery.partition().topic(), delivery.partition().partition(), encoding);
+                    records = delivery.page().records();
+                    item = record -> new Item(writer, record, delivery.attemptOf(record.offset()));
+                }
+                return item.apply(records.next());
+            }
+        };
+    }
+}

@@ -14,6 +14,7 @@ import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.JavaType;
 import tools.jackson.databind.MapperFeature;
 import tools.jackson.databind.SerializationFeature;
+import tools.jackson.databind.module.SimpleModule;
 import tools.jackson.dataformat.cbor.CBORMapper;
 
 /**
@@ -31,6 +32,7 @@ public final class Wire {
             .disable(StreamWriteFeature.AUTO_CLOSE_TARGET)
             .enable(MapperFeature.INFER_RECORD_GETTERS_FROM_COMPONENTS_ONLY)
             .addModule(new NullRules())
+            .addModule(new SimpleModule("bytes").addDeserializer(byte[].class, new WholeBytes()))
             .build();
 
     private static final ClassValue<Class<?>> REPLY_TYPES = new ClassValue<>() {

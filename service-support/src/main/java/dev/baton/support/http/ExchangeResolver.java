@@ -33,7 +33,10 @@ final class ExchangeResolver implements HandlerMethodArgumentResolver {
             NativeWebRequest webRequest,
             @Nullable WebDataBinderFactory binders) {
         requireNonNull(container).setRequestHandled(true);
-        HttpServletRequest request = requireNonNull(webRequest.getNativeRequest(HttpServletRequest.class));
+        return exchange(parameter, requireNonNull(webRequest.getNativeRequest(HttpServletRequest.class)));
+    }
+
+    Exchange exchange(MethodParameter parameter, HttpServletRequest request) {
         // Spring drops what follows a semicolon, so deleting the topic "a;b" would delete "a".
         if (request.getRequestURI().contains(";")) {
             throw UserText.invalid("A path cannot hold ';'. Parameters follow a '?'.");

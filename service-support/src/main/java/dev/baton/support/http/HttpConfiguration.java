@@ -2,12 +2,16 @@ package dev.baton.support.http;
 
 import dev.baton.protocol.runtime.Environment;
 import java.util.List;
+import org.springframework.beans.factory.BeanFactory;
 import org.springframework.boot.jetty.JettyServerCustomizer;
+import org.springframework.boot.web.servlet.FilterRegistrationBean;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
+import org.springframework.core.Ordered;
 import org.springframework.web.method.support.HandlerMethodArgumentResolver;
 import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
+import org.springframework.web.servlet.mvc.method.annotation.RequestMappingHandlerMapping;
 
 /** Makes every error of a service a problem reply, and lets its routes take an {@link Exchange}. */
 @Configuration(proxyBeanMethods = false)
@@ -21,6 +25,16 @@ public class HttpConfiguration {
                 resolvers.add(new ExchangeResolver(environment));
             }
         };
+    }
+
+    @Bean
+    FilterRegistrationBean<?> directRoutes(BeanFactory beans, Environment environment) {
+        var registration = new FilterRegistrationBean<>(new DirectRoutes(
+                () -> beans.getBean("requestMappingHandlerMapping", RequestMappingHandlerMapping.class),
+                new ExchangeResolver(environment)));
+        // Right after the filter that identifies the caller.
+        registration.setOrder(Ordered.HIGHEST_PRECEDENCE + 20);
+        return registration;
     }
 
     @Bean

@@ -26,6 +26,10 @@ class ProblemRoutes implements ErrorController {
 
     @ExceptionHandler
     void refuse(Exception failure, HttpServletRequest request, HttpServletResponse response) {
+        answer(failure, request, response);
+    }
+
+    static void answer(Exception failure, HttpServletRequest request, HttpServletResponse response) {
         if (response.isCommitted()) {
             return;
         }

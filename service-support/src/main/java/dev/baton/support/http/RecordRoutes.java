@@ -21,12 +21,14 @@ public class RecordRoutes {
         this.api = api;
     }
 
+    @Direct
     @Needs(Rule.WRITE_TOPIC)
     @PostMapping(PATH)
     void write(@PathVariable String topic, @PathVariable String partition, Exchange exchange) {
         RecordWrites.serve(exchange, api, Topic.checkName(topic), index(partition));
     }
 
+    @Direct
     @Needs(Rule.READ_TOPIC)
     @GetMapping(PATH)
     void read(

@@ -17,12 +17,14 @@ public class TopicRecordRoutes {
         this.api = api;
     }
 
+    @Direct
     @Needs(Rule.WRITE_TOPIC)
     @PostMapping("/v1/topics/{topic}/records")
     void write(@PathVariable String topic, Exchange exchange) {
         RecordWrites.serve(exchange, api, Topic.checkName(topic), null);
     }
 
+    @Direct
     @Needs(Rule.WRITE_TOPIC)
     @PostMapping("/v1/topics/{topic}/raw")
     void writeRaw(

@@ -4,6 +4,7 @@ import dev.baton.cli.check.ClusterCommand;
 import dev.baton.cli.cluster.DownCommand;
 import dev.baton.cli.cluster.NodeCommand;
 import dev.baton.cli.cluster.UpCommand;
+import dev.baton.cli.cluster.WarmCommand;
 import dev.baton.cli.consume.ConsumeCommand;
 import dev.baton.cli.demo.DemoCommand;
 import dev.baton.cli.exit.Cleanup;
@@ -41,6 +42,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
             ClusterCommand.class,
             TokenCommand.class,
             DemoCommand.class,
+            WarmCommand.class,
             CompletionCommand.class
         },
         footer = "%nBATON_URL names the gateway, BATON_TOKEN holds a token, and BATON_CA_FILE names the CA for https.",

@@ -14,8 +14,9 @@ import java.util.stream.Collectors;
  * The folder with {@code lib/} and {@code classpath/}, and how to run a service from it.
  *
  * @param extraJvmFlags come last, so that they override ours
+ * @param recordsClasses whether a node leaves a class archive in its folder as it stops
  */
-public record Installation(Path home, List<String> extraJvmFlags) {
+public record Installation(Path home, List<String> extraJvmFlags, boolean recordsClasses) {
     private static final List<String> JVM_FLAGS = List.of(
             "-Xmx256m",
             // A heap or a metaspace that has to grow does so by full collections, which clients feel.
@@ -26,6 +27,10 @@ public record Installation(Path home, List<String> extraJvmFlags) {
             // On shared cores the optimising compiler doubles the time to start, and competes with the first failovers.
             "-XX:TieredStopAtLevel=1",
             "-XX:+ExitOnOutOfMemoryError");
+
+    public Installation(Path home, List<String> extraJvmFlags) {
+        this(home, extraJvmFlags, false);
+    }
 
     /** The one that this command was started from. */
     public static Installation current() {
@@ -48,9 +53,24 @@ public record Installation(Path home, List<String> extraJvmFlags) {
         // First, because the JDK reports only the start of a long command line.
         command.add(markerFlag);
         command.addAll(JVM_FLAGS);
+        Path archive = classArchive(role);
+        if (recordsClasses) {
+            command.add("-XX:ArchiveClassesAtExit=" + archive.getFileName());
+        } else if (Files.exists(archive)) {
+            command.add("-XX:SharedArchiveFile=" + archive);
+        }
         command.addAll(extraJvmFlags);
         command.add(role.mainClass());
         return command;
+    }
+
+    Installation recordingClasses() {
+        return new Installation(home, extraJvmFlags, true);
+    }
+
+    /** Only the JVM that wrote an archive can read it. */
+    Path classArchive(Role role) {
+        return home.resolve(role.label() + "-" + Runtime.version() + ".jsa");
     }
 
     public String classPath(Role role) throws IOException {

@@ -132,6 +132,14 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "More than 1% of the batches take over a second to commit."
+      - alert: BatonGroupFallingBehind
+        expr: |-
+          max by (baton_cluster) (baton_group_lag_max_records{baton_cluster!=""}) > 10000
+          and max by (baton_cluster) (delta(baton_group_lag_max_records{baton_cluster!=""}[10m])) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "A consumer group is over 10,000 records behind, and its lag grows."
       - alert: BatonNodeStalling
         expr: rate(baton_loop_stalled_seconds_total{baton_cluster!=""}[5m]) > 0.05 or baton_loop_lag_seconds{baton_cluster!=""} > 5
         for: 2m

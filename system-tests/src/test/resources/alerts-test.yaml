@@ -209,6 +209,16 @@ tests:
             exp_annotations: {summary: "More than 1% of the batches take over a second to commit."}
   - interval: 1m
     input_series:
+      - {series: 'baton_group_lag_max_records{baton_cluster="a", instance="n"}', values: 50000x19 50100+100x30}
+    alert_rule_test:
+      - {alertname: BatonGroupFallingBehind, eval_time: 19m}
+      - alertname: BatonGroupFallingBehind
+        eval_time: 40m
+        exp_alerts:
+          - exp_labels: {severity: warning, baton_cluster: a}
+            exp_annotations: {summary: "A consumer group is over 10,000 records behind, and its lag grows."}
+  - interval: 1m
+    input_series:
       - {series: 'baton_loop_stalled_seconds_total{baton_cluster="a", instance="n"}', values: 0+1x19 20+6x30}
       - {series: 'baton_loop_lag_seconds{baton_cluster="a", instance="n"}', values: 0x50}
     alert_rule_test:

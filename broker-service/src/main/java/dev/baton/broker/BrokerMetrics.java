@@ -1,5 +1,6 @@
 package dev.baton.broker;
 
+import dev.baton.protocol.message.BrokerCall.AppendKeyed;
 import dev.baton.broker.disk.FileDisk;
 import dev.baton.broker.leader.Leaderships;
 import dev.baton.broker.log.LogStore;
@@ -50,6 +51,7 @@ class BrokerMetrics {
         long bootId = node.membership().alive().bootId();
         node.routes()
                 .watch(Append.class, meters::appending)
+                .watch(AppendKeyed.class, meters::appendingKeyed)
                 .watch(Fetch.class, meters::fetching)
                 .on(ReadTraffic.class, (call, responder) -> responder.reply(new BrokerTraffic(bootId, meters.read())));
         return meters;

@@ -1,5 +1,7 @@
 package dev.baton.broker;
 
+import dev.baton.protocol.message.BrokerCall.KeyedAppended;
+import dev.baton.protocol.message.BrokerCall.AppendKeyed;
 import dev.baton.protocol.batch.BatchHeader;
 import dev.baton.protocol.batch.CorruptBatchException;
 import dev.baton.protocol.message.BrokerCall.Append;
@@ -37,10 +39,25 @@ final class TrafficMeters {
     }
 
     Consumer<Appended> appending(Append call) {
-        long arrivalNanos = System.nanoTime();
-        int bytes = call.batch().length;
-        long records = recordCount(call.batch());
+        Runnable count = arrival(call.batch());
+        return appended -> count.run();
+    }
+
+    Consumer<KeyedAppended> appendingKeyed(AppendKeyed call) {
+        Runnable count = arrival(call.batch());
         return appended -> {
+            if (!appended.duplicate()) {
+                count.run();
+            }
+        };
+    }
+
+    /** Returns what to run when the batch is committed. */
+    private Runnable arrival(byte[] batch) {
+        long arrivalNanos = System.nanoTime();
+        int bytes = batch.length;
+        long records = recordCount(batch);
+        return () -> {
             commits.recordNanos(System.nanoTime() - arrivalNanos);
             recordsWritten.increment((double) records);
             bytesWritten.increment(bytes);

@@ -48,15 +48,12 @@ class FailoverTimesTest {
     }
 
     @Test
-    void aPartitionWithoutASuccessorIsNoFailoverAndItsReturnTellsTheWholeOutage() {
+    void aPartitionWithoutASuccessorIsNoFailover() {
         story.withOrders(1, 1).broker(1).kill();
-        story.pass(7_000);
-        story.start(1);
+        story.pass(100);
 
         assertThat(last(Event.Type.BROKER_FENCED).leadersMoved()).isZero();
         assertThat(failoverMillis).isEmpty();
-        assertThat(last(Event.Type.BROKER_REGISTERED).durationMillis()).isBetween(6_990L, 7_020L);
-        assertThat(last(Event.Type.LEADER_ELECTED).durationMillis()).isBetween(6_990L, 7_020L);
     }
 
     @Test

@@ -1,5 +1,6 @@
 package dev.baton.gateway;
 
+import dev.baton.gateway.monitoring.GroupMeters;
 import dev.baton.gateway.monitoring.BrokerNews;
 import dev.baton.gateway.monitoring.HealthSurvey;
 import dev.baton.gateway.monitoring.TrafficSurvey;
@@ -42,6 +43,11 @@ class GatewayMonitoring {
     @Bean
     MeterBinder clusterMeters(NodeThread thread, GatewayNode node) {
         return registry -> ClusterMeters.bind(registry, thread, node.cluster().watcher());
+    }
+
+    @Bean
+    GroupMeters groupMeters(GatewayNode node) {
+        return new GroupMeters(node.cluster().scheduler(), node.groups());
     }
 
     @Bean

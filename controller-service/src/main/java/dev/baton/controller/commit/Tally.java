@@ -16,6 +16,8 @@ import java.util.function.LongConsumer;
 
 /** Counts what was committed while this controller was the active one, so that the controllers' counts add up. */
 public final class Tally {
+    private static final long LONGEST_COMMIT_MILLIS = 60_000;
+
     /** The ISR counts are of replicas that left or joined. */
     public record Counts(long elections, long isrShrinks, long isrExpansions, long fencings) {}
 
@@ -54,7 +56,9 @@ public final class Tally {
             if (event.type() == Event.Type.BROKER_FENCED
                     && event.durationMillis() != null
                     && Objects.requireNonNullElse(event.leadersMoved(), 0) > 0) {
-                failovers.accept(event.durationMillis() + Math.max(0, wallClockMillis - event.time()));
+                long commitMillis = wallClockMillis - event.time();
+                boolean clockJumped = commitMillis < 0 || commitMillis > LONGEST_COMMIT_MILLIS;
+                failovers.accept(event.durationMillis() + (clockJumped ? 0 : commitMillis));
             }
         }
     }

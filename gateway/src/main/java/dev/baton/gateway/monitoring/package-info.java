@@ -1,6 +1,6 @@
 /**
- * Owns the gateway's look at every node: their health with its causes, and the traffic that they have served.
- * Calls the protocol and service support.
+ * Owns the gateway's look at every node: their health with its causes, their traffic, and the groups' lag.
+ * Calls groups, the protocol and service support.
  */
 @NullMarked
 package dev.baton.gateway.monitoring;

@@ -1,5 +1,6 @@
 package dev.baton.system.process;
 
+import java.util.stream.IntStream;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -94,6 +95,21 @@ class MonitoringIT {
                         .map(path -> stats().at(path).asLong() - start.at(path).asLong()))
                 .containsExactly(15L, 10L, 5L, 5L, 5L));
         assertThat(series()).isEqualTo(before);
+    }
+
+    @Test
+    void everyGatewayReportsTheLagOfGroupsWithoutTheirNames() {
+        TopicClient orders = cluster.createTopic("orders", 1, 3);
+        IntStream.range(0, 7).forEach(number -> orders.write(0, number));
+        String poll = "{\"topics\": [\"orders\"], \"member\": \"worker\", \"limit\": 2}";
+        cluster.post("gateway-1", "/v1/groups/made-up-slow/poll", poll).orFail();
+        JsonNode receipt = cluster.post("gateway-1", "/v1/groups/made-up-quick/poll", poll).orFail().json().get("receipt");
+        cluster.post("gateway-1", "/v1/groups/made-up-quick/commit", "{\"member\": \"worker\", \"receipt\": " + receipt + "}").orFail();
+
+        SOON.until(() -> value("gateway-2", "baton_group_lag_records") == 7 + 5);
+
+        assertThat(value("gateway-2", "baton_group_lag_max_records")).isEqualTo(7);
+        assertThat(scrapes()).noneMatch(line -> line.contains("made-up"));
     }
 
     @Test

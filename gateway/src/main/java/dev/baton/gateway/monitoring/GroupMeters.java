@@ -1,0 +1,85 @@
+package dev.baton.gateway.monitoring;
+
+import dev.baton.gateway.groups.GroupAdmin;
+import dev.baton.gateway.groups.GroupDescription;
+import dev.baton.protocol.error.Result;
+import dev.baton.protocol.runtime.Scheduler;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.binder.MeterBinder;
+import java.util.List;
+import java.util.LongSummaryStatistics;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.ToLongFunction;
+
+/**
+ * The lag of all consumer groups, without their names, which clients make up. A scrape starts a survey of the
+ * coordinators and waits a second for it at most. If that is not enough, it shows the survey before.
+ */
+public final class GroupMeters implements MeterBinder {
+    private static final long PATIENCE_MILLIS = 1_000;
+    private static final long SURVEY_MILLIS = 5_000;
+    private static final long FRESH_NANOS = TimeUnit.SECONDS.toNanos(2);
+
+    private record Sums(LongSummaryStatistics lagByGroup, long members) {
+        static Sums of(List<GroupDescription> groups) {
+            return new Sums(
+                    groups.stream().mapToLong(Sums::lag).summaryStatistics(),
+                    groups.stream().mapToLong(group -> group.members().size()).sum());
+        }
+
+        private static long lag(GroupDescription group) {
+            return group.partitions().stream()
+                    .mapToLong(row -> Objects.requireNonNullElse(row.lag(), 0L))
+                    .sum();
+        }
+    }
+
+    private final Scheduler node;
+    private final GroupAdmin groups;
+    private volatile Optional<Sums> latest = Optional.empty();
+    private CompletableFuture<Boolean> survey = CompletableFuture.completedFuture(true);
+    private long askedAtNanos = System.nanoTime() - FRESH_NANOS;
+
+    public GroupMeters(Scheduler node, GroupAdmin groups) {
+        this.node = node;
+        this.groups = groups;
+    }
+
+    @Override
+    public void bindTo(MeterRegistry registry) {
+        gauge(registry, "baton.groups", "Consumer groups", sums -> sums.lagByGroup().getCount());
+        gauge(registry, "baton.group.members", "Members of all groups", Sums::members);
+        gauge(registry, "baton.group.lag.records", "Records that groups have yet to commit", sums -> sums.lagByGroup().getSum());
+        gauge(
+                registry,
+                "baton.group.lag.max.records",
+                "The lag of the group that is furthest behind",
+                sums -> Math.max(0, sums.lagByGroup().getMax()));
+    }
+
+    private void gauge(MeterRegistry registry, String name, String description, ToLongFunction<Sums> value) {
+        Gauge.builder(name, () -> read().map(sums -> (double) value.applyAsLong(sums)).orElse(Double.NaN))
+                .description(description)
+                .register(registry);
+    }
+
+    private synchronized Optional<Sums> read() {
+        if (survey.isDone() && System.nanoTime() - askedAtNanos >= FRESH_NANOS) {
+            askedAtNanos = System.nanoTime();
+            var done = new CompletableFuture<Boolean>();
+            survey = done;
+            node.execute(() -> groups.list(SURVEY_MILLIS, result -> {
+                latest = result instanceof Result.Ok<List<GroupDescription>> ok
+                        ? Optional.of(Sums.of(ok.value()))
+                        : Optional.empty();
+                done.complete(true);
+            }));
+            done.copy().completeOnTimeout(false, PATIENCE_MILLIS, TimeUnit.MILLISECONDS).join();
+        }
+        return latest;
+    }
+}

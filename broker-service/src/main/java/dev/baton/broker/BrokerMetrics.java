@@ -1,11 +1,11 @@
 package dev.baton.broker;
 
-import dev.baton.protocol.message.BrokerCall.AppendKeyed;
 import dev.baton.broker.disk.FileDisk;
 import dev.baton.broker.leader.Leaderships;
 import dev.baton.broker.log.LogStore;
 import dev.baton.broker.repair.Repairs;
 import dev.baton.protocol.message.BrokerCall.Append;
+import dev.baton.protocol.message.BrokerCall.AppendKeyed;
 import dev.baton.protocol.message.BrokerCall.Fetch;
 import dev.baton.protocol.message.NodeCall.BrokerTraffic;
 import dev.baton.protocol.message.NodeCall.ReadTraffic;

@@ -1,13 +1,13 @@
 package dev.baton.broker;
 
-import dev.baton.protocol.message.BrokerCall.KeyedAppended;
-import dev.baton.protocol.message.BrokerCall.AppendKeyed;
 import dev.baton.protocol.batch.BatchHeader;
 import dev.baton.protocol.batch.CorruptBatchException;
 import dev.baton.protocol.message.BrokerCall.Append;
+import dev.baton.protocol.message.BrokerCall.AppendKeyed;
 import dev.baton.protocol.message.BrokerCall.Appended;
 import dev.baton.protocol.message.BrokerCall.Fetch;
 import dev.baton.protocol.message.BrokerCall.Fetched;
+import dev.baton.protocol.message.BrokerCall.KeyedAppended;
 import dev.baton.protocol.message.NodeCall.Traffic;
 import dev.baton.support.metrics.Histogram;
 import io.micrometer.core.instrument.Counter;

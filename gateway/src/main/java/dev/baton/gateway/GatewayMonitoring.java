@@ -1,7 +1,7 @@
 package dev.baton.gateway;
 
-import dev.baton.gateway.monitoring.GroupMeters;
 import dev.baton.gateway.monitoring.BrokerNews;
+import dev.baton.gateway.monitoring.GroupMeters;
 import dev.baton.gateway.monitoring.HealthSurvey;
 import dev.baton.gateway.monitoring.TrafficSurvey;
 import dev.baton.gateway.resilience.BrokerGuards;

@@ -51,9 +51,17 @@ public final class GroupMeters implements MeterBinder {
 
     @Override
     public void bindTo(MeterRegistry registry) {
-        gauge(registry, "baton.groups", "Consumer groups", sums -> sums.lagByGroup().getCount());
+        gauge(
+                registry,
+                "baton.groups",
+                "Consumer groups",
+                sums -> sums.lagByGroup().getCount());
         gauge(registry, "baton.group.members", "Members of all groups", Sums::members);
-        gauge(registry, "baton.group.lag.records", "Records that groups have yet to commit", sums -> sums.lagByGroup().getSum());
+        gauge(
+                registry,
+                "baton.group.lag.records",
+                "Records that groups have yet to commit",
+                sums -> sums.lagByGroup().getSum());
         gauge(
                 registry,
                 "baton.group.lag.max.records",
@@ -62,7 +70,10 @@ public final class GroupMeters implements MeterBinder {
     }
 
     private void gauge(MeterRegistry registry, String name, String description, ToLongFunction<Sums> value) {
-        Gauge.builder(name, () -> read().map(sums -> (double) value.applyAsLong(sums)).orElse(Double.NaN))
+        Gauge.builder(
+                        name,
+                        () -> read().map(sums -> (double) value.applyAsLong(sums))
+                                .orElse(Double.NaN))
                 .description(description)
                 .register(registry);
     }
@@ -78,7 +89,9 @@ public final class GroupMeters implements MeterBinder {
                         : Optional.empty();
                 done.complete(true);
             }));
-            done.copy().completeOnTimeout(false, PATIENCE_MILLIS, TimeUnit.MILLISECONDS).join();
+            done.copy()
+                    .completeOnTimeout(false, PATIENCE_MILLIS, TimeUnit.MILLISECONDS)
+                    .join();
         }
         return latest;
     }

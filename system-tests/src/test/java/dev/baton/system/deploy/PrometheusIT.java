@@ -92,7 +92,8 @@ class PrometheusIT {
     private static void use(Connection gateway) {
         gateway.post("/v1/topics/orders/partitions/0/records", "{\"value\": 1}").orFail();
         gateway.get("/v1/topics/orders/partitions/0/records?from=-1").orFail();
-        gateway.post("/v1/groups/billing/poll", "{\"topics\": [\"orders\"], \"member\": \"worker\"}").orFail();
+        gateway.post("/v1/groups/billing/poll", "{\"topics\": [\"orders\"], \"member\": \"worker\"}")
+                .orFail();
     }
 
     private void assertEveryQueryHasData(Prometheus prometheus) {

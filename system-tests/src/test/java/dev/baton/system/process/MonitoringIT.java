@@ -1,6 +1,5 @@
 package dev.baton.system.process;
 
-import java.util.stream.IntStream;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -12,6 +11,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.Test;
@@ -103,8 +103,15 @@ class MonitoringIT {
         IntStream.range(0, 7).forEach(number -> orders.write(0, number));
         String poll = "{\"topics\": [\"orders\"], \"member\": \"worker\", \"limit\": 2}";
         cluster.post("gateway-1", "/v1/groups/made-up-slow/poll", poll).orFail();
-        JsonNode receipt = cluster.post("gateway-1", "/v1/groups/made-up-quick/poll", poll).orFail().json().get("receipt");
-        cluster.post("gateway-1", "/v1/groups/made-up-quick/commit", "{\"member\": \"worker\", \"receipt\": " + receipt + "}").orFail();
+        JsonNode receipt = cluster.post("gateway-1", "/v1/groups/made-up-quick/poll", poll)
+                .orFail()
+                .json()
+                .get("receipt");
+        cluster.post(
+                        "gateway-1",
+                        "/v1/groups/made-up-quick/commit",
+                        "{\"member\": \"worker\", \"receipt\": " + receipt + "}")
+                .orFail();
 
         SOON.until(() -> value("gateway-2", "baton_group_lag_records") == 7 + 5);
 

@@ -42,6 +42,21 @@ class EventsStoriesTest extends Story {
     }
 
     @Test
+    void aReturnTellsHowLongTheOutageWas() {
+        startWithReplicas(1);
+        broker(1).kill();
+        cluster.runFor(7_000);
+        cluster.restart(broker(1));
+        awaitLeader(1);
+
+        List<EventRow> events = events();
+        assertThat(events.subList(events.size() - 2, events.size()))
+                .allSatisfy(event -> assertThat(event.durationMs()).isBetween(6_900L, 8_000L))
+                .extracting(EventRow::type)
+                .containsExactly("broker_registered", "leader_elected");
+    }
+
+    @Test
     void largeFailoverNamesAFewPartitionsAndCountsTheRest() {
         start(new SimulatedCluster.Layout(2, 1, 2, List.of()));
         cluster.create(ORDERS, 100, 2, Map.of());

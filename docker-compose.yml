@@ -84,8 +84,15 @@ services:
   gateway:
     <<: *node
     command: [serve, gateway]
-    environment: {<<: *settings, BATON_ADVERTISED_URL: "http://gateway:8080"}
-    ports: ["127.0.0.1:8080:8080"]
+    environment:
+      <<: *settings
+      BATON_ADVERTISED_URL: "http://gateway:8080"
+      BATON_KAFKA_PORT: 9092
+      # For Kafka clients on this machine. Those in other containers need gateway:9092 instead.
+      BATON_KAFKA_ADVERTISED_ADDRESS: "localhost:9092"
+    ports: ["127.0.0.1:8080:8080", "127.0.0.1:9092:9092"]
+    # The snappy and zstd libraries unpack their native code here.
+    tmpfs: ["/tmp:exec"]
     healthcheck: *healthcheck
 
   prometheus:

@@ -59,7 +59,10 @@ gateways:
   service:
     type: ClusterIP
     port: 8080
+    kafkaPort: 9092
     annotations: {}
+  # The HOST:PORT at which Kafka clients are told to find the brokers. Empty is the Service's name inside the cluster.
+  kafkaAddress: ""
   resources:
     requests: {cpu: 500m, memory: 1Gi}
     limits: {memory: 1Gi}

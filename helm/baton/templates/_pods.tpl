@@ -90,6 +90,9 @@ spec:
         {{- if eq .role "controller" }}
         - name: raft
           containerPort: {{ include "baton.raftPort" $root }}
+        {{- else if eq .role "gateway" }}
+        - name: kafka
+          containerPort: {{ include "baton.kafkaPort" $root }}
         {{- end }}
       startupProbe:
         {{- include "baton.probe" (list $root "liveness") | nindent 8 }}

@@ -8,6 +8,9 @@ server.port: {{ include "baton.port" .role | quote }}
 baton.node-id: $(NODE_ID)
 baton.data-dir: /var/lib/baton
 baton.advertised-url: {{ include "baton.scheme" $root }}://{{ include "baton.address" (list $root .role "$(NODE_ID)") }}
+{{- else }}
+baton.kafka.port: {{ include "baton.kafkaPort" $root | quote }}
+baton.kafka.advertised-address: {{ include "baton.kafkaAddress" $root | quote }}
 {{- end }}
 {{- if eq .role "controller" }}
 baton.quorum: {{ include "baton.quorum" $root | quote }}
@@ -47,11 +50,24 @@ baton.consul.url: {{ quote . }}
 {{- end }}
 {{- end }}
 
+{{- define "baton.kafkaPort" -}}
+9092
+{{- end }}
+
+{{/* An upgrade with --reuse-values may bring no value for it. */}}
+{{- define "baton.kafkaServicePort" -}}
+{{ .Values.gateways.service.kafkaPort | default (include "baton.kafkaPort" .) | int }}
+{{- end }}
+
+{{- define "baton.kafkaAddress" -}}
+{{ .Values.gateways.kafkaAddress | default (printf "%s:%s" (include "baton.gatewayHost" .) (include "baton.kafkaServicePort" .)) }}
+{{- end }}
+
 {{/* One argument for each setting, since Spring would join the values of one that is given twice. */}}
 {{- define "baton.arguments" -}}
 {{- $settings := include "baton.settings" . | fromYaml -}}
 {{- $own := get .root.Values (printf "%ss" .role) -}}
-{{- $reserved := list "server.port" "baton.node-id" "baton.data-dir" "baton.quorum" "baton.controllers" -}}
+{{- $reserved := list "server.port" "baton.kafka.port" "baton.node-id" "baton.data-dir" "baton.quorum" "baton.controllers" -}}
 {{- range $given := list .root.Values.settings $own.settings -}}
 {{- range $name, $value := $given -}}
 {{- if has $name $reserved -}}

@@ -35,3 +35,7 @@ spec:
       port: {{ int .Values.gateways.service.port }}
       targetPort: http
       appProtocol: {{ include "baton.scheme" . }}
+    - name: kafka
+      port: {{ include "baton.kafkaServicePort" . }}
+      targetPort: kafka
+      appProtocol: tcp

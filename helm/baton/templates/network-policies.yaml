@@ -29,7 +29,7 @@ spec:
       app.kubernetes.io/component: gateway
   policyTypes: [Ingress]
   ingress:
-    - ports: [{port: http}]
+    - ports: [{port: http}, {port: kafka}]
       {{- with .Values.networkPolicy.clients }}
       from: {{- toYaml . | nindent 8 }}
       {{- end }}

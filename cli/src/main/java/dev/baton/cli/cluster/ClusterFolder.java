@@ -3,6 +3,7 @@ package dev.baton.cli.cluster;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.baton.cli.exit.Failure;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -61,6 +62,10 @@ final class ClusterFolder {
             int id,
             @Nullable Long pid,
             URI url,
+
+            @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
+            String kafka,
+
             String dataDir,
             @Nullable String marker) {}
 
@@ -143,6 +148,7 @@ final class ClusterFolder {
                     node.id(),
                     launch.map(Launch::pid).orElse(null),
                     node.url(),
+                    node.kafkaAddress().orElse(null),
                     dataDir(node).toString(),
                     launch.map(Launch::marker).orElse(null)));
         }

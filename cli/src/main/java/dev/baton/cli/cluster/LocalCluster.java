@@ -123,7 +123,9 @@ public final class LocalCluster {
         State saved = folder.read();
         plan.requireSafeAfter(saved.plan());
         for (Node gateway : saved.plan().nodes(Role.GATEWAY)) {
-            if (gateway.id() > plan.gateways() && saved.launchOf(gateway).isPresent()) {
+            boolean outdated = gateway.id() > plan.gateways()
+                    || plan.firstKafkaPort() != saved.plan().firstKafkaPort();
+            if (outdated && saved.launchOf(gateway).isPresent()) {
                 throw Failure.of("%s still runs. Stop it first with 'baton node stop %s'."
                         .formatted(gateway.name(), gateway.name()));
             }

@@ -17,6 +17,7 @@ final class NodeProperties {
             "baton.controllers",
             "baton.quorum");
 
+    static final String KAFKA_PORT = "baton.kafka.port";
     static final String CONSUL_URL = "baton.consul.url";
 
     private NodeProperties() {}
@@ -26,6 +27,7 @@ final class NodeProperties {
         properties.setProperty("server.address", Node.HOST);
         properties.setProperty("server.port", Integer.toString(node.httpPort()));
         properties.setProperty("baton.advertised-url", node.url().toString());
+        node.kafkaPort().ifPresent(port -> properties.setProperty(KAFKA_PORT, port.toString()));
         if (node.role() != Role.GATEWAY) {
             properties.setProperty("baton.node-id", Integer.toString(node.id()));
             properties.setProperty("baton.data-dir", dataDir.toString());

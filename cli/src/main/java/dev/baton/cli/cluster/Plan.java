@@ -9,19 +9,34 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a local cluster consists of.
  *
  * @param settings passed to every node
+ * @param kafkaPort the first gateway's port for Kafka clients, or null for the usual one
  */
 public record Plan(
-        int port, int brokers, int controllers, int gateways, List<String> racks, Map<String, String> settings) {
+        int port,
+        int brokers,
+        int controllers,
+        int gateways,
+        List<String> racks,
+        Map<String, String> settings,
+        @Nullable Integer kafkaPort) {
     static final Plan DEFAULT = new Plan(8080, 3, 1, 1, List.of(), Map.of());
 
     private static final int MAX_PORT = 65_535 - 99;
     private static final int MAX_BROKERS = 60;
     private static final int MAX_GATEWAYS = 10;
+    private static final int KAFKAS_OWN_PORT = 9092;
+    private static final int KAFKA_PORT_OFFSET = 90;
+
+    public Plan(
+            int port, int brokers, int controllers, int gateways, List<String> racks, Map<String, String> settings) {
+        this(port, brokers, controllers, gateways, racks, settings, null);
+    }
 
     public Plan {
         require(
@@ -32,9 +47,19 @@ public record Plan(
                 controllers == 1 || controllers == 3 || controllers == 5,
                 "--controllers must be 1, 3 or 5, as they decide by majority.");
         require(gateways >= 1 && gateways <= MAX_GATEWAYS, "--gateways must be from 1 to " + MAX_GATEWAYS + ".");
+        require(
+                kafkaPort == null || (kafkaPort >= 1 && kafkaPort <= 65_536 - MAX_GATEWAYS),
+                "--kafka-port must be from 1 to " + (65_536 - MAX_GATEWAYS) + ".");
+        require(
+                kafkaPort == null || kafkaPort + gateways <= port || kafkaPort >= port + KAFKA_PORT_OFFSET,
+                "--kafka-port lies among the nodes' other ports, " + port + " to " + (port + KAFKA_PORT_OFFSET - 1)
+                        + ".");
         require(racks.stream().noneMatch(String::isBlank), "--racks has an empty name. Write it as in --racks a,b,c.");
         for (String name : settings.keySet()) {
             require(!name.isBlank(), "--set needs a name, as in --set baton.fence-after=5s.");
+            require(
+                    !name.equals(NodeProperties.KAFKA_PORT),
+                    "Each gateway needs its own " + name + ". Use --kafka-port.");
             require(
                     !NodeProperties.RESERVED.contains(name),
                     "--set cannot change " + name + ", which the launcher chooses for each node.");
@@ -61,7 +86,7 @@ public record Plan(
             case GATEWAY -> gateways;
         };
         return IntStream.rangeClosed(1, count)
-                .mapToObj(id -> new Node(role, id, port, security().usesTls()))
+                .mapToObj(id -> new Node(role, id, port, security().usesTls(), firstKafkaPort()))
                 .toList();
     }
 
@@ -71,6 +96,17 @@ public record Plan(
                 .findFirst()
                 .orElseThrow(() -> Failure.usage("This cluster has no node '%s'. It has %s."
                         .formatted(name, nodes().stream().map(Node::name).collect(Collectors.joining(", ")))));
+    }
+
+    int firstKafkaPort() {
+        if (kafkaPort != null) {
+            return kafkaPort;
+        }
+        return port == DEFAULT.port ? KAFKAS_OWN_PORT : kafkaPortAbove(port);
+    }
+
+    static int kafkaPortAbove(int port) {
+        return port + KAFKA_PORT_OFFSET;
     }
 
     Optional<String> rackOf(int brokerId) {
@@ -86,7 +122,7 @@ public record Plan(
     }
 
     Plan withSettings(Map<String, String> others) {
-        return new Plan(port, brokers, controllers, gateways, racks, others);
+        return new Plan(port, brokers, controllers, gateways, racks, others, kafkaPort);
     }
 
     /** Refuses a change that the data of the saved plan's cluster would not survive. */

@@ -34,6 +34,13 @@ final class PlanOptions {
     Integer port;
 
     @Option(
+            names = "--kafka-port",
+            paramLabel = "PORT",
+            description = "The first gateway's port for Kafka clients. Default: 9092, or 90 above a given --port")
+    @Nullable
+    Integer kafkaPort;
+
+    @Option(
             names = "--consul",
             paramLabel = "URL",
             description = "A Consul agent, where the nodes register and find the controllers. '' takes it back.")
@@ -62,6 +69,13 @@ final class PlanOptions {
                 racks == null
                         ? saved.racks()
                         : racks.stream().map(String::strip).toList(),
-                merged);
+                merged,
+                Objects.requireNonNullElse(kafkaPort, unstatedKafkaPort(saved)));
+    }
+
+    private int unstatedKafkaPort(Plan saved) {
+        return port != null && (saved.kafkaPort() == null || port != saved.port())
+                ? Plan.kafkaPortAbove(port)
+                : saved.firstKafkaPort();
     }
 }

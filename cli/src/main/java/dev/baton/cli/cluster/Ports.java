@@ -35,6 +35,13 @@ public final class Ports {
                                 .formatted(port, node.name(), reason));
             });
         }
+        node.kafkaPort()
+                .ifPresent(port -> obstacle(port).ifPresent(reason -> {
+                    throw Failure.of(
+                            "Port %d, on which %s serves Kafka clients, is taken (%s)."
+                                            .formatted(port, node.name(), reason)
+                                    + " Stop what uses it, perhaps a Kafka broker, or choose another with 'baton up --kafka-port PORT'.");
+                }));
     }
 
     private static Optional<String> obstacle(int port) {

@@ -60,7 +60,14 @@ public final class UpCommand implements Runnable {
         out.println("Baton is up. Its data and logs are in " + cluster.folder().dir());
         out.println();
         for (Role role : Role.values()) {
-            plan.nodes(role).forEach(node -> out.printf("  %-13s %s%n", node.name(), node.url()));
+            plan.nodes(role)
+                    .forEach(node -> out.printf(
+                            "  %-13s %s%s%n",
+                            node.name(),
+                            node.url(),
+                            node.kafkaAddress()
+                                    .map("   Kafka clients: "::concat)
+                                    .orElse("")));
         }
         String curl = plan.security().curl();
         URI gateway = plan.nodes(Role.GATEWAY).get(0).url();

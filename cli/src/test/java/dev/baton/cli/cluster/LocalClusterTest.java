@@ -127,6 +127,28 @@ class LocalClusterTest {
         assertThat(dir.resolve("cluster.json")).doesNotExist();
     }
 
+    @Test
+    void takenKafkaPortIsNamedWithItsCure() throws IOException {
+        try (ServerSocket squatter = new ServerSocket(port + 90, 1, InetAddress.getLoopbackAddress())) {
+            assertThatThrownBy(() -> up(1, Map.of()))
+                    .hasMessageContainingAll("Port " + squatter.getLocalPort(), "Kafka clients", "--kafka-port");
+        }
+    }
+
+    @Test
+    void folderThatNamesNoKafkaPortGetsOne() throws IOException {
+        Files.writeString(dir.resolve("cluster.json"), """
+                {"nodes": [{"name": "gateway-1", "role": "gateway", "id": 1, "url": "http://127.0.0.1:%d", "data_dir": "x"}],
+                 "plan": {"port": %d, "brokers": 1, "controllers": 1, "gateways": 1, "racks": [], "settings": {}}}
+                """.formatted(port, port));
+
+        cluster.up(new PlanOptions()::amend);
+
+        assertThat(nodes())
+                .map(node -> node.path("kafka").asString("none"))
+                .containsExactly("none", "none", "127.0.0.1:" + (port + 90));
+    }
+
     private void up(int brokers, Map<String, String> settings) {
         cluster.up(saved -> new Plan(port, brokers, 1, 1, List.of(), settings));
     }

@@ -45,7 +45,7 @@ class PlanTest {
                 .allSatisfy(node -> assertThat(NodeProperties.of(plan, node, Path.of("/data")))
                         .containsEntry("baton.consul.url", "http://127.0.0.1:8500")
                         .doesNotContainKey("baton.controllers"));
-        assertThat(amend(plan, "--consul=")).isEqualTo(Plan.DEFAULT);
+        assertThat(amend(plan, "--consul=")).isEqualTo(amend(Plan.DEFAULT, "--brokers 3"));
     }
 
     @Test
@@ -55,7 +55,24 @@ class PlanTest {
         Plan grown = amend(saved, "--brokers 3 --racks a,b,c --set x=");
 
         grown.requireSafeAfter(saved);
-        assertThat(grown).isEqualTo(new Plan(9000, 3, 1, 1, List.of("a", "b", "c"), Map.of("y", "a=b")));
+        assertThat(grown).isEqualTo(new Plan(9000, 3, 1, 1, List.of("a", "b", "c"), Map.of("y", "a=b"), 9090));
+    }
+
+    @Test
+    void kafkaClientsFindTheirUsualPortUnlessTheClusterWasGivenOthers() {
+        Plan usual = amend(Plan.DEFAULT, "--gateways 2");
+
+        assertThat(usual.node("gateway-2").kafkaAddress()).contains("127.0.0.1:9093");
+        assertThat(usual.node("broker-1").kafkaAddress()).isEmpty();
+        assertThat(amend(usual, "--port 8080").firstKafkaPort()).isEqualTo(9092);
+        assertThat(amend(Plan.DEFAULT, "--port 8080").firstKafkaPort()).isEqualTo(8170);
+        assertThat(amend(amend(usual, "--kafka-port 19092"), "--brokers 4").firstKafkaPort())
+                .isEqualTo(19_092);
+        assertThat(NodeProperties.of(usual, usual.node("gateway-1"), Path.of("/data")))
+                .containsEntry("baton.kafka.port", "9092");
+        assertThatThrownBy(() -> amend(usual, "--kafka-port 8091"))
+                .hasMessageContaining("among the nodes' other ports");
+        assertThatThrownBy(() -> amend(usual, "--set baton.kafka.port=1")).hasMessageContaining("Use --kafka-port");
     }
 
     @Test

@@ -117,7 +117,9 @@ final class ComposeProject implements AutoCloseable {
         Map<String, String> environment = new TreeMap<>(Map.of("no_proxy", "*"));
         service.path("environment").forEachEntry((key, value) -> environment.put(key, byAddress(value.asString())));
         Map<String, Path> mounts = new TreeMap<>(Map.of("/tmp", Path.of("/nonexistent")));
-        words(service.path("tmpfs")).forEach(path -> mounts.put(path, engine.folder(name + path)));
+        words(service.path("tmpfs")).stream()
+                .map(entry -> entry.replaceFirst(":.*", ""))
+                .forEach(path -> mounts.put(path, engine.folder(name + path)));
         service.path("volumes")
                 .forEach(volume -> mounts.put(
                         volume.get("target").asString(),

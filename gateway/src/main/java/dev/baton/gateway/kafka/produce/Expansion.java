@@ -14,6 +14,7 @@ import org.apache.kafka.common.record.internal.CompressionType;
 import org.apache.kafka.common.utils.internals.BufferSupplier;
 import org.xerial.snappy.Snappy;
 import org.xerial.snappy.SnappyCodec;
+import org.xerial.snappy.SnappyError;
 
 /** Decompresses one batch's records behind a copy of its header, within a limit and within the byte budget. */
 final class Expansion {
@@ -41,9 +42,22 @@ final class Expansion {
             }
             NoMemoryException.reserve(memory, expansion.length);
             return Arrays.copyOf(expansion.bytes, expansion.length);
+        } catch (LinkageError | SnappyError unavailable) {
+            throw unloadable(codec, unavailable);
         } catch (IOException | KafkaException malformed) {
+            if (malformed.getCause() instanceof LinkageError unavailable) {
+                throw unloadable(codec, unavailable);
+            }
             throw new Refusal(Errors.INVALID_RECORD, "The batch's records are not valid " + codec + ".");
         }
+    }
+
+    private static Refusal unloadable(CompressionType codec, Error cause) {
+        return new Refusal(
+                Errors.UNSUPPORTED_COMPRESSION_TYPE,
+                "The gateway cannot load its " + codec + " library ("
+                        + cause.getClass().getSimpleName()
+                        + "). Its java.io.tmpdir must be writable and allow programs to run.");
     }
 
     private void readStream(CompressionType codec, ByteBuffer records) throws IOException {

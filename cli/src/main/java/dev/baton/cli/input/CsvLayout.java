@@ -19,6 +19,7 @@ record CsvLayout(long headerLine, char delimiter, boolean padded) {
     private static final List<Character> DELIMITERS = List.of(',', ';', '\t', '|');
     private static final Pattern EXCEL_HINT = Pattern.compile("(?i)\\s*\"?sep=([^\"\n])\"?[,;\t ]*");
     private static final int SAMPLED_LINES = 50;
+    private static final int SAMPLED_CHARS = 1 << 20;
 
     /** Looks at the top of the text, and leaves the text at its header. */
     static CsvLayout find(Text text, Optional<Character> given, Optional<Integer> givenLine, Consumer<String> notes)
@@ -49,13 +50,18 @@ record CsvLayout(long headerLine, char delimiter, boolean padded) {
         List<String> lines = new ArrayList<>();
         StringBuilder line = new StringBuilder();
         int filled = 0;
+        long chars = 0;
         for (int next = text.read(); next >= 0; next = text.read()) {
             line.append((char) next);
             if (next == '\n') {
                 lines.add(line.toString());
-                filled += lines.size() >= headerLine && !line.toString().isBlank() ? 1 : 0;
+                if (lines.size() >= headerLine && !line.toString().isBlank()) {
+                    filled++;
+                    chars += line.length();
+                    text.beginRow(lines.size() + 1L);
+                }
                 line.setLength(0);
-                if (filled >= SAMPLED_LINES || (filled >= 2 && !text.arrivesSoon())) {
+                if (filled >= SAMPLED_LINES || (filled >= 2 && (chars >= SAMPLED_CHARS || !text.arrivesSoon()))) {
                     return lines;
                 }
             }
@@ -92,29 +98,35 @@ record CsvLayout(long headerLine, char delimiter, boolean padded) {
                             .formatted(
                                     name(best.delimiter()), name(readings.get(1).delimiter())));
         }
-        if (!headerIsFirst && best.headerIsDoubtful()) {
-            throw BadInput.at(
-                    header, "this may be the header, or a row of data. Give the header's line with --header-line.");
-        }
-        for (Line title : best.titles()) {
-            notes.accept("Line %d is taken for a title and left out: %s. The header is line %d."
-                    .formatted(title.number(), BadInput.quote(String.join("", title.cells())), header));
-        }
         String headerText = top.lines().skip(header - first).findFirst().orElse("");
         boolean padded = best.delimiter() != '\t'
                 && headerText.contains(best.delimiter() + " ")
                 && !Pattern.compile(Pattern.quote("" + best.delimiter()) + "\\S")
                         .matcher(headerText)
                         .find();
+        // A title such as "Sales, third quarter" reads like a header of two columns.
+        boolean setApart = !best.rows().isEmpty() && best.rows().get(0).number() > header + 1;
+        if (!headerIsFirst && (best.headerIsDoubtful() || (padded && setApart))) {
+            throw BadInput.at(
+                    header,
+                    "this may be the header, a title or a row of data. Give the header's line with --header-line.");
+        }
+        for (Line title : best.titles()) {
+            notes.accept("Line %d is taken for a title and left out: %s. The header is line %d."
+                    .formatted(title.number(), BadInput.quote(String.join("", title.cells())), header));
+        }
         return new CsvLayout(header, best.delimiter(), padded);
     }
 
-    /** Here a title looks just like a header, and only a gap below it gives it away. */
+    /** Here a title looks just like a header, and only a gap below it or a comment sign gives it away. */
     private static CsvLayout oneColumn(String top, int first, char delimiter, boolean headerIsFirst)
             throws IOException {
         List<Line> lines = CsvReading.filledLines(top, first, delimiter);
         long header = lines.isEmpty() ? first : lines.get(0).number();
-        if (!headerIsFirst && lines.size() > 2 && lines.get(1).number() > header + 1) {
+        if (!headerIsFirst
+                && lines.size() > 2
+                && (lines.get(1).number() > header + 1
+                        || lines.get(0).cells().get(0).startsWith("#"))) {
             throw BadInput.at(header, "this may be a title, or the header. Give the header's line with --header-line.");
         }
         return new CsvLayout(header, delimiter, false);

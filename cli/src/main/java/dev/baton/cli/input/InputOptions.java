@@ -60,7 +60,7 @@ public final class InputOptions {
         JsonValues values = new JsonValues(key);
         switch (chosen) {
             case LINES -> new LineRows(text, values).readText(rows, format == null);
-            case JSONL -> new LineRows(text, values).readJson(rows);
+            case JSONL -> new LineRows(text, values).readJson(rows, format == null);
             case JSON -> new JsonRows(text, values).read(rows);
             case CSV ->
                 new CsvRows(text, CsvLayout.find(text, delimiter(), headerLine(), notes), key).read(rows, notes);

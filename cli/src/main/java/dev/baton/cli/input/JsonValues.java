@@ -29,7 +29,7 @@ final class JsonValues {
 
     static Failure malformed(long line, JacksonException cause, String advice) {
         String reason = ADVICE.matcher(cause.getOriginalMessage()).replaceFirst("");
-        return BadInput.at(line, "it is not valid JSON: " + reason + ". " + advice);
+        return BadInput.at(line, "it is not valid JSON: " + reason + (reason.endsWith("?") ? " " : ". ") + advice);
     }
 
     boolean needKeys() {

@@ -1,5 +1,6 @@
 package dev.baton.cli.input;
 
+import dev.baton.cli.exit.Failure;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.util.function.Consumer;
@@ -25,8 +26,13 @@ final class LineRows {
         this.values = values;
     }
 
-    void readJson(Consumer<Row> rows) throws IOException {
-        for (String line = next(); line != null; line = next()) {
+    /** @param byDefault whether only the file's extension says so */
+    void readJson(Consumer<Row> rows, boolean byDefault) throws IOException {
+        String line = next();
+        if (byDefault && line != null && OPENS_A_DOCUMENT.matcher(line.strip()).matches()) {
+            throw mayBeADocument(Format.JSONL);
+        }
+        for (; line != null; line = next()) {
             rows.accept(json(line, "Give --format json if values span lines, or --format lines for plain text."));
         }
     }
@@ -36,10 +42,7 @@ final class LineRows {
         boolean doubtful = byDefault;
         for (String line = next(); line != null; line = next()) {
             if (doubtful && opensADocument(line.strip())) {
-                throw BadInput.at(
-                        number,
-                        "this may be the start of a JSON document. Give --format json for a record from each of its "
-                                + "values or elements, or --format lines for one from each line.");
+                throw mayBeADocument(Format.LINES);
             }
             doubtful = false;
             rows.accept(
@@ -47,6 +50,13 @@ final class LineRows {
                             ? json(line, "--key-field needs JSON objects, or --format csv.")
                             : jsonOrText(line));
         }
+    }
+
+    private Failure mayBeADocument(Format assumed) {
+        return BadInput.at(
+                number,
+                "this may be the start of a JSON document. Give --format json for a record from each of its "
+                        + "values or elements, or --format " + assumed + " for one from each line.");
     }
 
     private boolean opensADocument(String line) {

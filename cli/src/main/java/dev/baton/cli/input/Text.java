@@ -51,9 +51,10 @@ final class Text extends Reader {
 
     /** Whether there is more to read, or will be in a moment. */
     boolean arrivesSoon() {
+        int restOfLineEnd = afterCarriageReturn && decoded.hasRemaining() && decoded.charAt(0) == '\n' ? 1 : 0;
         return Patience.await(MOMENT, MOMENT.dividedBy(10), () -> {
             try {
-                return decoded.hasRemaining() || in.available() > 0;
+                return decoded.remaining() > restOfLineEnd || in.available() > 0;
             } catch (IOException leftToTheNextRead) {
                 return true;
             }

@@ -36,8 +36,7 @@ final class Bookmarks {
     /** The last load of this file, or of the same records under another name. One into this very topic comes first. */
     Optional<Bookmark> find(String file, String fingerprint, Target target) {
         return all().stream()
-                .filter(mark ->
-                        mark.file().equals(file) || (mark.fingerprint().equals(fingerprint) && !mark.complete()))
+                .filter(mark -> mark.file().equals(file) || mark.fingerprint().equals(fingerprint))
                 .max(Comparator.comparing((Bookmark mark) -> mark.target().id().equals(target.id()))
                         .thenComparing(mark -> mark.file().equals(file))
                         .thenComparing(Bookmark::savedAtMillis));

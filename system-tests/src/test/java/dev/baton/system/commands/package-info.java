@@ -1,0 +1,8 @@
+/**
+ * Tests the commands that move records, and the guide's examples, on real processes.
+ * Calls process.
+ */
+@NullMarked
+package dev.baton.system.commands;
+
+import org.jspecify.annotations.NullMarked;

@@ -9,6 +9,7 @@ import dev.baton.cli.output.Terminal;
 import java.io.OutputStream;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -101,7 +102,8 @@ public final class ConsumeCommand implements Runnable {
             return;
         }
         try (Connection connection = gateway.connect()) {
-            new TopicReader(topic, path -> retries.call(() -> connection.get(path), gateway.output()::warn), printer)
+            Consumer<String> notes = gateway.output()::warn;
+            new TopicReader(topic, path -> retries.call(() -> connection.get(path), notes), notes, printer)
                     .read(Optional.ofNullable(partitions).map(Slice::partitions), from, follow);
         }
     }

@@ -6,8 +6,6 @@ import dev.baton.cli.http.Connection;
 import dev.baton.cli.http.GatewayOptions;
 import dev.baton.cli.http.Retries;
 import dev.baton.cli.http.Urls;
-import java.util.LinkedHashSet;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.JsonNodeFactory;
@@ -25,7 +23,7 @@ final class GroupReader {
     private final Printer printer;
     private volatile @Nullable String printedReceipt;
     private volatile boolean joined;
-    private Set<String> troubles = Set.of();
+    private final Troubles troubles = new Troubles();
 
     GroupReader(GatewayOptions gateway, Retries retries, String group, String member, Printer printer) {
         this.gateway = gateway;
@@ -46,7 +44,8 @@ final class GroupReader {
                 Page page = Page.of(retries.call(
                         () -> connection.post(Urls.group(group) + "/poll", poll.toString()), gateway.output()::warn));
                 joined = true;
-                report(page.fields());
+                reportLost(page.fields());
+                troubles.update(page, gateway.output()::warn);
                 if (printer.print(page.records())) {
                     printedReceipt = page.fields().path("receipt").stringValue(null);
                 }
@@ -59,26 +58,16 @@ final class GroupReader {
         }
     }
 
-    private void report(JsonNode fields) {
+    private void reportLost(JsonNode fields) {
         if (!fields.path("lost").isEmpty()) {
             gateway.output()
                     .warn("The last records of these partitions will be read again, since they were reset or "
                             + "another member took them first: " + fields.path("lost"));
         }
-        Set<String> current = new LinkedHashSet<>();
-        for (JsonNode error : fields.path("errors")) {
-            current.add("Partition %s: %s (%s)"
-                    .formatted(
-                            error.path("partition"),
-                            error.path("detail").asString(""),
-                            error.path("code").asString("")));
-        }
-        current.stream().filter(trouble -> !troubles.contains(trouble)).forEach(gateway.output()::warn);
-        troubles = current;
     }
 
     private void finish(JsonNode fields) {
-        if (!troubles.isEmpty()) {
+        if (troubles.any()) {
             throw Failure.of("Not every partition could be read. The others are committed.");
         }
         if (fields.path("assigned").isEmpty()) {

@@ -6,6 +6,7 @@ import dev.baton.cli.http.Urls;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -17,6 +18,7 @@ final class Slice {
 
     private final String path;
     private final boolean byOffset;
+    private final Troubles troubles = new Troubles();
     private String position;
 
     private Slice(String path, boolean byOffset, String position) {
@@ -58,8 +60,9 @@ final class Slice {
         return partitions;
     }
 
-    List<Page.Entry> next(Function<String, Reply> get, int limit, long waitMillis) {
+    List<Page.Entry> next(Function<String, Reply> get, Consumer<String> notes, int limit, long waitMillis) {
         Page page = Page.of(get.apply("%s?%s&limit=%s&wait=%sms".formatted(path, position, limit, waitMillis)));
+        troubles.update(page, notes);
         position = byOffset
                 ? "from=" + page.fields().path("next_offset").asLong()
                 : "cursor=" + Urls.encode(page.fields().path("cursor").asString());

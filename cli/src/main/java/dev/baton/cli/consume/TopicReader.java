@@ -8,6 +8,7 @@ import java.util.BitSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** Reads a topic outside any group, taking its slices in turn. */
@@ -18,13 +19,15 @@ final class TopicReader {
 
     private final String topic;
     private final Function<String, Reply> get;
+    private final Consumer<String> notes;
     private final Printer printer;
     private final List<Slice> slices = new ArrayList<>();
     private int covered;
 
-    TopicReader(String topic, Function<String, Reply> get, Printer printer) {
+    TopicReader(String topic, Function<String, Reply> get, Consumer<String> notes, Printer printer) {
         this.topic = topic;
         this.get = get;
+        this.notes = notes;
         this.printer = printer;
     }
 
@@ -49,7 +52,7 @@ final class TopicReader {
             Duration wait = follow && slices.size() == 1
                     ? LOOK_FOR_PARTITIONS
                     : idle && !each.hasNext() ? SHARED_WAIT : Duration.ZERO;
-            List<Page.Entry> records = slice.next(get, printer.wanted(), wait.toMillis());
+            List<Page.Entry> records = slice.next(get, notes, printer.wanted(), wait.toMillis());
             printer.print(records);
             found |= !records.isEmpty();
             if (records.isEmpty() && !follow) {

@@ -10,6 +10,8 @@ import dev.baton.cli.demo.DemoCommand;
 import dev.baton.cli.exit.Cleanup;
 import dev.baton.cli.exit.Failure;
 import dev.baton.cli.groups.GroupsCommand;
+import dev.baton.cli.operations.BrokersCommand;
+import dev.baton.cli.operations.PartitionCommand;
 import dev.baton.cli.produce.ProduceCommand;
 import dev.baton.cli.token.TokenCommand;
 import dev.baton.cli.topics.TopicsCommand;
@@ -40,6 +42,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
             ConsumeCommand.class,
             GroupsCommand.class,
             ClusterCommand.class,
+            BrokersCommand.class,
+            PartitionCommand.class,
             TokenCommand.class,
             DemoCommand.class,
             WarmCommand.class,

@@ -1,7 +1,20 @@
 package dev.baton.cli.check;
 
+import dev.baton.cli.operations.MoveCommands;
+import dev.baton.cli.operations.StatusCommands;
 import picocli.CommandLine.Command;
 
 /** {@code baton cluster}. */
-@Command(name = "cluster", description = "Examines a running cluster.", subcommands = CheckCommand.class)
+@Command(
+        name = "cluster",
+        description = "Examines and rebalances a running cluster.",
+        subcommands = {
+            StatusCommands.Status.class,
+            StatusCommands.Events.class,
+            CheckCommand.class,
+            MoveCommands.Rebalance.class,
+            MoveCommands.Moves.class,
+            MoveCommands.Cancel.class,
+            MoveCommands.Throttle.class
+        })
 public final class ClusterCommand {}

@@ -31,19 +31,27 @@ public final class BrokersCommand {
             return;
         }
         var table = new Table("TOPIC", "PARTITION", "WOULD");
-        impact.path("would_go_offline").forEach(row -> table.row(row.path("topic"), row.path("partition"), "go offline"));
-        impact.path("would_refuse_writes").forEach(row -> table.row(row.path("topic"), row.path("partition"), "refuse writes"));
+        impact.path("would_go_offline")
+                .forEach(row -> table.row(row.path("topic"), row.path("partition"), "go offline"));
+        impact.path("would_refuse_writes")
+                .forEach(row -> table.row(row.path("topic"), row.path("partition"), "refuse writes"));
         gateway.output().print(reply.body(), table::print);
-        throw Failure.of("Broker " + id + " is not safe to stop. " + (impact.path("controller_active").asBoolean(true) ? "Wait until more replicas are in sync, or drain it." : "No controller is active, so nobody would take over."));
+        throw Failure.of("Broker " + id + " is not safe to stop. "
+                + (impact.path("controller_active").asBoolean(true)
+                        ? "Wait until more replicas are in sync, or drain it."
+                        : "No controller is active, so nobody would take over."));
     }
 
-    @Command(description = "Moves every replica off a broker, dead or alive, and places no more on it.", sortOptions = false)
+    @Command(
+            description = "Moves every replica off a broker, dead or alive, and places no more on it.",
+            sortOptions = false)
     void drain(
             @Parameters(paramLabel = "ID", description = ID) int id,
             @Option(names = "--dry-run", description = MoveReports.DRY_RUN) boolean dryRun,
             @Option(names = "--wait", description = MoveReports.WAIT) boolean wait,
             @Mixin GatewayOptions gateway) {
-        MoveReports.planned(gateway, gateway.call(connection -> connection.post(path(id) + "/drain?dry_run=" + dryRun, "")), false);
+        MoveReports.planned(
+                gateway, gateway.call(connection -> connection.post(path(id) + "/drain?dry_run=" + dryRun, "")), false);
         if (wait && !dryRun) {
             // An earlier call may have planned some of them.
             MoveReports.await(gateway, move -> names(move.path("from"), id) || names(move.path("isr"), id));
@@ -52,7 +60,10 @@ public final class BrokersCommand {
 
     @Command(description = "Lets a draining broker take replicas again, and cancels the moves off it.")
     void undrain(@Parameters(paramLabel = "ID", description = ID) int id, @Mixin GatewayOptions gateway) {
-        MoveReports.cancelled(gateway, gateway.call(connection -> connection.delete(path(id) + "/drain")), "Broker " + id + " may take replicas again. ");
+        MoveReports.cancelled(
+                gateway,
+                gateway.call(connection -> connection.delete(path(id) + "/drain")),
+                "Broker " + id + " may take replicas again. ");
     }
 
     @Command(description = "Makes the cluster forget a broker that holds no replica.")
@@ -66,8 +77,16 @@ public final class BrokersCommand {
         var table = new Table("BROKER", "STATE", "RACK", "REPLICAS", "FREE", "VERSION", "URL");
         for (JsonNode broker : cluster.path("brokers")) {
             String state = broker.path("state").asString();
-            boolean drainingWhileDown = state.equals("draining") && !broker.path("live").asBoolean(true);
-            table.row(broker.path("id"), drainingWhileDown ? "draining,fenced" : state, broker.path("rack"), broker.path("replicas"), Sizes.format(broker.path("disk_free_bytes")), broker.path("version"), broker.path("url"));
+            boolean drainingWhileDown =
+                    state.equals("draining") && !broker.path("live").asBoolean(true);
+            table.row(
+                    broker.path("id"),
+                    drainingWhileDown ? "draining,fenced" : state,
+                    broker.path("rack"),
+                    broker.path("replicas"),
+                    Sizes.format(broker.path("disk_free_bytes")),
+                    broker.path("version"),
+                    broker.path("url"));
         }
         table.print(out);
     }

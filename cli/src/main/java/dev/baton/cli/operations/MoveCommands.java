@@ -1,11 +1,9 @@
 package dev.baton.cli.operations;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.baton.cli.exit.Failure;
 import dev.baton.cli.http.GatewayOptions;
 import dev.baton.cli.http.Reply;
-import java.net.URLEncoder;
+import dev.baton.cli.http.Urls;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -20,7 +18,10 @@ public final class MoveCommands {
     private MoveCommands() {}
 
     /** {@code baton cluster rebalance}. */
-    @Command(name = "rebalance", description = "Spreads replicas over racks, and evens out replicas and leaders, by the fewest moves.", sortOptions = false)
+    @Command(
+            name = "rebalance",
+            description = "Spreads replicas over racks, and evens out replicas and leaders, by the fewest moves.",
+            sortOptions = false)
     public static final class Rebalance implements Runnable {
         @Option(names = "--dry-run", description = MoveReports.DRY_RUN)
         boolean dryRun;
@@ -33,7 +34,10 @@ public final class MoveCommands {
 
         @Override
         public void run() {
-            MoveReports.planned(gateway, gateway.call(connection -> connection.post("/v1/cluster/rebalance?dry_run=" + dryRun, "")), wait);
+            MoveReports.planned(
+                    gateway,
+                    gateway.call(connection -> connection.post("/v1/cluster/rebalance?dry_run=" + dryRun, "")),
+                    wait);
         }
     }
 
@@ -60,29 +64,38 @@ public final class MoveCommands {
     @Command(name = "cancel", description = "Cancels all moves, or a topic's, or a partition's.")
     public static final class Cancel implements Runnable {
         @Parameters(arity = "0..1", paramLabel = "TOPIC", description = "Default: every topic")
-        @Nullable String topic;
+        @Nullable
+        String topic;
 
         @Parameters(arity = "0..1", paramLabel = "N", description = "Default: every partition")
-        @Nullable Integer partition;
+        @Nullable
+        Integer partition;
 
         @Mixin
         GatewayOptions gateway = new GatewayOptions();
 
         @Override
         public void run() {
-            String query = (topic == null ? "" : "?topic=" + URLEncoder.encode(topic, UTF_8)) + (partition == null ? "" : "&partition=" + partition);
-            MoveReports.cancelled(gateway, gateway.call(connection -> connection.delete(MoveReports.MOVES + query)), "");
+            String query = (topic == null ? "" : "?topic=" + Urls.encode(topic))
+                    + (partition == null ? "" : "&partition=" + partition);
+            MoveReports.cancelled(
+                    gateway, gateway.call(connection -> connection.delete(MoveReports.MOVES + query)), "");
         }
     }
 
     /** {@code baton cluster throttle}. */
     @Command(name = "throttle", description = "Limits moves, also those that are under way.")
     public static final class Throttle implements Runnable {
-        @Parameters(arity = "0..1", paramLabel = "RATE", description = "What each broker may send to new copies in a second, such as 20MB, or 'off'")
-        @Nullable String rate;
+        @Parameters(
+                arity = "0..1",
+                paramLabel = "RATE",
+                description = "What each broker may send to new copies in a second, such as 20MB, or 'off'")
+        @Nullable
+        String rate;
 
         @Option(names = "--max-in-flight", paramLabel = "N", description = "How many partitions are copied at a time")
-        @Nullable Integer maxInFlight;
+        @Nullable
+        Integer maxInFlight;
 
         @Mixin
         GatewayOptions gateway = new GatewayOptions();

@@ -29,16 +29,27 @@ final class MoveReports {
         int count = plan.path("moves").size();
         String summary = count == 0
                 ? "Nothing needs to move."
-                : "%s %s, with %s to copy.".formatted(dryRun ? "Would move" : "Moving", counted(count, "partition"), counted(plan.path("copies").asInt(0), "replica"));
-        print(gateway, reply, count > 0 && !dryRun && !wait ? summary + " Follow it with: baton cluster moves" : summary);
+                : "%s %s, with %s to copy."
+                        .formatted(
+                                dryRun ? "Would move" : "Moving",
+                                counted(count, "partition"),
+                                counted(plan.path("copies").asInt(0), "replica"));
+        print(
+                gateway,
+                reply,
+                count > 0 && !dryRun && !wait ? summary + " Follow it with: baton cluster moves" : summary);
         if (wait && !dryRun) {
-            Set<String> started = plan.path("moves").valueStream().map(MoveReports::label).collect(Collectors.toSet());
+            Set<String> started =
+                    plan.path("moves").valueStream().map(MoveReports::label).collect(Collectors.toSet());
             await(gateway, move -> started.contains(label(move)));
         }
     }
 
     static void cancelled(GatewayOptions gateway, Reply reply, String prefix) {
-        print(gateway, reply, prefix + "Cancelled " + counted(reply.json().path("moves").size(), "move") + ".");
+        print(
+                gateway,
+                reply,
+                prefix + "Cancelled " + counted(reply.json().path("moves").size(), "move") + ".");
     }
 
     static void progress(JsonNode progress, PrintWriter out) {
@@ -48,8 +59,15 @@ final class MoveReports {
         } else {
             var table = new Table("TOPIC", "PARTITION", "FROM", "TO", "ISR", "STATE", "COPIED", "SIZE", "WAITS FOR");
             moves.forEach(move -> table.row(
-                    move.path("topic"), move.path("partition"), move.path("from"), move.path("to"), move.path("isr"), move.path("state"),
-                    Sizes.format(move.path("copied_bytes")), Sizes.format(move.path("total_bytes")), move.path("reason")));
+                    move.path("topic"),
+                    move.path("partition"),
+                    move.path("from"),
+                    move.path("to"),
+                    move.path("isr"),
+                    move.path("state"),
+                    Sizes.format(move.path("copied_bytes")),
+                    Sizes.format(move.path("total_bytes")),
+                    move.path("reason")));
             table.print(out);
         }
         out.println(limits(progress));
@@ -57,20 +75,33 @@ final class MoveReports {
 
     static String limits(JsonNode limits) {
         JsonNode rate = limits.path("bytes_per_second");
-        return "Moves copy %s at a time, %s.".formatted(counted(limits.path("max_in_flight").asInt(0), "partition"), rate.isNumber() ? "at " + Sizes.format(rate) + " a second from each broker" : "at full speed");
+        return "Moves copy %s at a time, %s."
+                .formatted(
+                        counted(limits.path("max_in_flight").asInt(0), "partition"),
+                        rate.isNumber() ? "at " + Sizes.format(rate) + " a second from each broker" : "at full speed");
     }
 
     /** Tells on standard error what is left, whenever that changes. */
     static void await(GatewayOptions gateway, Predicate<JsonNode> awaited) {
         String told = "";
         while (true) {
-            List<JsonNode> left = gateway.call(connection -> connection.get(MOVES)).json().path("moves").valueStream().filter(awaited).toList();
+            List<JsonNode> left = gateway.call(connection -> connection.get(MOVES))
+                    .json()
+                    .path("moves")
+                    .valueStream()
+                    .filter(awaited)
+                    .toList();
             if (left.isEmpty()) {
                 gateway.output().warn("The moves have ended.");
                 return;
             }
             String news = counted(left.size(), "move") + " left."
-                    + left.stream().filter(move -> move.path("reason").isString()).findFirst().map(move -> " " + label(move) + " is blocked: " + move.path("reason").asString()).orElse("");
+                    + left.stream()
+                            .filter(move -> move.path("reason").isString())
+                            .findFirst()
+                            .map(move -> " " + label(move) + " is blocked: "
+                                    + move.path("reason").asString())
+                            .orElse("");
             if (!news.equals(told)) {
                 gateway.output().warn(news);
                 told = news;
@@ -92,7 +123,8 @@ final class MoveReports {
         gateway.output().print(reply.body(), out -> {
             if (!moves.isEmpty()) {
                 var table = new Table("TOPIC", "PARTITION", "FROM", "TO");
-                moves.forEach(move -> table.row(move.path("topic"), move.path("partition"), move.path("from"), move.path("to")));
+                moves.forEach(move ->
+                        table.row(move.path("topic"), move.path("partition"), move.path("from"), move.path("to")));
                 table.print(out);
             }
             out.println(summary);

@@ -1,5 +1,6 @@
 package dev.baton.cli.operations;
 
+import dev.baton.cli.exit.Failure;
 import dev.baton.cli.http.GatewayOptions;
 import dev.baton.cli.http.Reply;
 import dev.baton.cli.http.Urls;
@@ -8,7 +9,6 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import dev.baton.cli.exit.Failure;
 import tools.jackson.databind.node.JsonNodeFactory;
 
 /** {@code baton partition}. */
@@ -21,11 +21,19 @@ public final class PartitionCommand {
     void replicas(
             @Parameters(index = "0", paramLabel = "TOPIC", description = TOPIC) String topic,
             @Parameters(index = "1", paramLabel = "N", description = INDEX) int partition,
-            @Parameters(index = "2..*", arity = "1..*", split = "\\s*,\\s*", splitSynopsisLabel = ",", paramLabel = "BROKER", description = "Their ids, the preferred leader first") List<Integer> brokers,
+            @Parameters(
+                            index = "2..*",
+                            arity = "1..*",
+                            split = "\\s*,\\s*",
+                            splitSynopsisLabel = ",",
+                            paramLabel = "BROKER",
+                            description = "Their ids, the preferred leader first")
+                    List<Integer> brokers,
             @Option(names = "--wait", description = MoveReports.WAIT) boolean wait,
             @Mixin GatewayOptions gateway) {
         String body = "{\"replicas\": " + brokers + "}";
-        MoveReports.planned(gateway, gateway.call(connection -> connection.put(path(topic, partition) + "/replicas", body)), wait);
+        MoveReports.planned(
+                gateway, gateway.call(connection -> connection.put(path(topic, partition) + "/replicas", body)), wait);
     }
 
     @Command(description = "Makes a replica the leader.", sortOptions = false)
@@ -33,13 +41,26 @@ public final class PartitionCommand {
             @Parameters(paramLabel = "TOPIC", description = TOPIC) String topic,
             @Parameters(paramLabel = "N", description = INDEX) int partition,
             @Option(names = "--leader", required = true, paramLabel = "BROKER", description = "Its id") int leader,
-            @Option(names = "--accept-data-loss", description = "Elects it even if it lacks acknowledged records. Try without first.") boolean acceptDataLoss,
+            @Option(
+                            names = "--accept-data-loss",
+                            description = "Elects it even if it lacks acknowledged records. Try without first.")
+                    boolean acceptDataLoss,
             @Option(names = "--dry-run", description = MoveReports.DRY_RUN) boolean dryRun,
             @Mixin GatewayOptions gateway) {
-        String body = JsonNodeFactory.instance.objectNode().put("leader", leader).put("accept_data_loss", acceptDataLoss).put("dry_run", dryRun).toString();
-        Reply reply = gateway.call(connection -> inOurWords(connection.post(path(topic, partition) + "/election", body)));
+        String body = JsonNodeFactory.instance
+                .objectNode()
+                .put("leader", leader)
+                .put("accept_data_loss", acceptDataLoss)
+                .put("dry_run", dryRun)
+                .toString();
+        Reply reply =
+                gateway.call(connection -> inOurWords(connection.post(path(topic, partition) + "/election", body)));
         String cost = reply.json().path("forced").asBoolean(false) ? "by a forced election" : "with no record lost";
-        gateway.output().say(reply.body(), "Broker %s %s %s-%s, %s.".formatted(leader, dryRun ? "would lead" : "leads", topic, partition, cost));
+        gateway.output()
+                .say(
+                        reply.body(),
+                        "Broker %s %s %s-%s, %s."
+                                .formatted(leader, dryRun ? "would lead" : "leads", topic, partition, cost));
         MoveReports.warnings(gateway, reply);
     }
 

@@ -35,7 +35,9 @@ final class Sizes {
         }
         int power = rate.group(2) == null ? 0 : 1 + "kmg".indexOf(rate.group(2).toLowerCase(Locale.ROOT));
         int base = "i".equalsIgnoreCase(rate.group(3)) ? 1024 : 1000;
-        long bytes = new BigDecimal(rate.group(1)).multiply(BigDecimal.valueOf(base).pow(power)).longValue();
+        long bytes = new BigDecimal(rate.group(1))
+                .multiply(BigDecimal.valueOf(base).pow(power))
+                .longValue();
         if (bytes == 0) {
             throw Failure.usage("RATE must be a byte a second or more. To lift the limit, write 'off'.");
         }

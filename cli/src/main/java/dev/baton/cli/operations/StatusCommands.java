@@ -26,12 +26,20 @@ public final class StatusCommands {
             JsonNode cluster = reply.json();
             gateway.output().print(reply.body(), out -> {
                 out.println(Terminal.harmless("Cluster %s is %s. Partitions: %s under-replicated, %s offline."
-                        .formatted(cluster.path("id").asString(), cluster.path("status").asString(), cluster.path("under_replicated_partitions"), cluster.path("offline_partitions"))));
+                        .formatted(
+                                cluster.path("id").asString(),
+                                cluster.path("status").asString(),
+                                cluster.path("under_replicated_partitions"),
+                                cluster.path("offline_partitions"))));
                 out.println();
                 BrokersCommand.printBrokers(cluster, out);
                 out.println();
                 var table = new Table("CONTROLLER", "ACTIVE", "URL");
-                cluster.path("controllers").forEach(each -> table.row(each.path("id"), each.path("active").asBoolean(false) ? "yes" : "no", each.path("url")));
+                cluster.path("controllers")
+                        .forEach(each -> table.row(
+                                each.path("id"),
+                                each.path("active").asBoolean(false) ? "yes" : "no",
+                                each.path("url")));
                 table.print(out);
             });
         }
@@ -48,7 +56,14 @@ public final class StatusCommands {
             Reply reply = gateway.call(connection -> connection.get("/v1/cluster/events"));
             var table = new Table("TIME", "TYPE", "BROKER", "TOPIC", "PARTITION", "WHAT HAPPENED");
             for (JsonNode event : reply.json().path("events")) {
-                table.row(Instant.ofEpochMilli(event.path("time").asLong(0)), event.path("type"), event.path("broker"), event.path("topic"), event.path("partition"), event.path("cause").asString() + ". " + event.path("detail").asString());
+                table.row(
+                        Instant.ofEpochMilli(event.path("time").asLong(0)),
+                        event.path("type"),
+                        event.path("broker"),
+                        event.path("topic"),
+                        event.path("partition"),
+                        event.path("cause").asString() + ". "
+                                + event.path("detail").asString());
             }
             gateway.output().print(reply.body(), table::print);
         }

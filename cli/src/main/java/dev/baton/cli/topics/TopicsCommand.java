@@ -14,7 +14,10 @@ import tools.jackson.databind.node.JsonNodeFactory;
 import tools.jackson.databind.node.ObjectNode;
 
 /** {@code baton topics}. */
-@Command(name = "topics", description = "Lists, creates, describes, alters, trims and deletes topics.")
+@Command(
+        name = "topics",
+        description = "Lists, creates, describes, alters, trims, verifies and deletes topics.",
+        subcommands = VerifyCommand.class)
 public final class TopicsCommand {
     private static final int CREATED = 201;
     private static final String TOPIC = "The topic's name";

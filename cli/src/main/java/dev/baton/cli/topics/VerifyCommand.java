@@ -25,7 +25,12 @@ final class VerifyCommand implements Runnable {
         var table = new Table("PARTITION", "START", "END", "BROKER", "SHA-256");
         for (JsonNode partition : reply.json().path("partitions")) {
             for (JsonNode copy : partition.path("replicas")) {
-                table.row(partition.path("partition"), partition.path("start_offset"), partition.path("end_offset"), copy.path("broker"), copy.path(copy.path("sha256").isString() ? "sha256" : "error"));
+                table.row(
+                        partition.path("partition"),
+                        partition.path("start_offset"),
+                        partition.path("end_offset"),
+                        copy.path("broker"),
+                        copy.path(copy.path("sha256").isString() ? "sha256" : "error"));
             }
         }
         boolean identical = reply.json().path("identical").asBoolean(false);

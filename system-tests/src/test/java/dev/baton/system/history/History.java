@@ -19,6 +19,7 @@ public final class History {
 
     private final Map<String, String> sentTo = new HashMap<>();
     private final Set<String> notWritten = new HashSet<>();
+    private final Set<String> givenUp = new HashSet<>();
     private final Map<String, Place> places = new HashMap<>();
     private final Map<String, TreeMap<Long, String>> logs = new HashMap<>();
     private final Map<Route, Long> acknowledgedEnds = new HashMap<>();
@@ -37,11 +38,26 @@ public final class History {
         notWritten.add(value);
     }
 
+    /** An operator accepted the loss of the records from this offset on. */
+    public synchronized void lost(String partition, long fromOffset) {
+        Map<Long, String> tail = log(partition).tailMap(fromOffset);
+        givenUp.addAll(tail.values());
+        tail.clear();
+        acknowledgedEnds.replaceAll(
+                (route, end) -> route.partition().equals(partition) ? Math.min(end, fromOffset) : end);
+    }
+
+    /** Such a record may lie on a disk until its replica hears of the loss, but no client may see it again. */
+    public synchronized boolean isGivenUp(String value) {
+        return givenUp.contains(value);
+    }
+
     /** A witness takes the record for committed: an acknowledgement, a read, or a replica's high watermark. */
     public synchronized void seen(String partition, long offset, String value, String witness) {
         var place = new Place(partition, offset);
         require(partition.equals(sentTo.get(value)), "%s shows %s at %s, where nobody sent it", witness, value, place);
         require(!notWritten.contains(value), "%s shows %s at %s, but it was called not_written", witness, value, place);
+        require(!givenUp.contains(value), "%s shows %s at %s, but it was given up", witness, value, place);
         Place first = places.putIfAbsent(value, place);
         require(
                 first == null || first.equals(place),

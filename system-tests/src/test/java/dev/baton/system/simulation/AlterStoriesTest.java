@@ -1,5 +1,13 @@
 package dev.baton.system.simulation;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.baton.protocol.error.ErrorCode;
+import dev.baton.protocol.metadata.Partition;
+import dev.baton.protocol.metadata.Topic;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
 /** A topic's config and partitions change while it is in use. */
 class AlterStoriesTest extends OperatorStory {
     private static final String MIN_ISR = "min.insync.replicas";
@@ -12,7 +20,8 @@ class AlterStoriesTest extends OperatorStory {
         awaitIsr(1);
         assertThat(row().eligible()).containsExactly(2);
 
-        assertThat(done(operator.alter(ORDERS, null, null, Map.of(), MIN_ISR)).config()).containsEntry(MIN_ISR, 1L);
+        assertThat(done(operator.alter(ORDERS, null, null, Map.of(), MIN_ISR)).config())
+                .containsEntry(MIN_ISR, 1L);
         produce("only on broker 1");
         broker(1).kill();
         cluster.restart(broker(2));
@@ -27,7 +36,10 @@ class AlterStoriesTest extends OperatorStory {
         broker(2).kill();
         awaitIsr(1);
 
-        assertThat(done(operator.alter(ORDERS, null, null, Map.of(MIN_ISR, 2L))).warnings()).singleElement().asString().contains("refuse writes");
+        assertThat(done(operator.alter(ORDERS, null, null, Map.of(MIN_ISR, 2L))).warnings())
+                .singleElement()
+                .asString()
+                .contains("refuse writes");
 
         assertNotWritten(tryFor(1_000, "too few"), ErrorCode.NOT_ENOUGH_REPLICAS);
         assertThat(row().eligible()).isEmpty();
@@ -38,9 +50,14 @@ class AlterStoriesTest extends OperatorStory {
     void addedPartitionsTakeWritesAndComeWithBothWarnings() {
         startWith(3, 1, 2, Map.of());
 
-        assertThat(done(operator.alter(ORDERS, 3, null, Map.of())).warnings()).satisfiesExactly(keys -> assertThat(keys).startsWith("Keys"), repeats -> assertThat(repeats).contains("Idempotency-Key"));
+        assertThat(done(operator.alter(ORDERS, 3, null, Map.of())).warnings())
+                .satisfiesExactly(
+                        keys -> assertThat(keys).startsWith("Keys"),
+                        repeats -> assertThat(repeats).contains("Idempotency-Key"));
 
-        assertThat(cluster.topic(ORDERS).partitions()).extracting(Partition::leader).containsExactlyInAnyOrder(1, 2, 3);
+        assertThat(cluster.topic(ORDERS).partitions())
+                .extracting(Partition::leader)
+                .containsExactlyInAnyOrder(1, 2, 3);
         assertThat(done(operator.alter(ORDERS, 3, null, Map.of())).warnings()).isEmpty();
         assertEndsWhole();
     }
@@ -52,7 +69,8 @@ class AlterStoriesTest extends OperatorStory {
 
         done(operator.alter(ORDERS, null, null, Map.of("retention.ms", 1_000L)));
 
-        cluster.await("both replicas have dropped it", () -> logOf(1).startOffset() == 1 && logOf(2).startOffset() == 1);
+        cluster.await(
+                "both replicas have dropped it", () -> logOf(1).startOffset() == 1 && logOf(2).startOffset() == 1);
     }
 
     @Test
@@ -62,7 +80,9 @@ class AlterStoriesTest extends OperatorStory {
 
         refused(operator.alter(ORDERS, 1, null, Map.of("retention.ms", 5L)), ErrorCode.INVALID_REQUEST);
         refused(operator.alter(ORDERS, 4, null, Map.of(MIN_ISR, 4L)), ErrorCode.INVALID_REQUEST);
-        assertThat(refused(operator.alter(ORDERS, 4, 2, Map.of()), ErrorCode.INVALID_REQUEST).detail()).contains(MIN_ISR);
+        assertThat(refused(operator.alter(ORDERS, 4, 2, Map.of()), ErrorCode.INVALID_REQUEST)
+                        .detail())
+                .contains(MIN_ISR);
 
         assertThat(cluster.topic(ORDERS)).isEqualTo(before);
     }

@@ -1,6 +1,16 @@
 package dev.baton.system.simulation;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.baton.gateway.operations.ElectionAdmin;
+import dev.baton.protocol.error.ErrorCode;
+import dev.baton.protocol.error.Result;
+import dev.baton.protocol.metadata.Topic;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 
 /** One seed's history in which an operator changes the cluster at random, mostly while faults strike it. */
 final class ChangingHistory {
@@ -19,7 +29,8 @@ final class ChangingHistory {
         this.world = world;
         calm = world.chance(0.15);
         List<String> racks = world.pick(List.of(List.of(), List.of("a", "b"), List.of("a", "b", "c")));
-        var layout = new SimulatedCluster.Layout(world.random.nextInt(2, 6), world.pick(List.of(1, 3)), world.pick(List.of(1, 2)), racks);
+        var layout = new SimulatedCluster.Layout(
+                world.random.nextInt(2, 6), world.pick(List.of(1, 3)), world.pick(List.of(1, 2)), racks);
         cluster = new SimulatedCluster(world, layout, world.chance(0.05));
         operator = new Operator(cluster);
     }
@@ -32,7 +43,8 @@ final class ChangingHistory {
 
     private void run() {
         int factor = anyFactor();
-        Topic topic = cluster.create(TOPIC, world.random.nextInt(1, 3), factor, calm ? Map.of() : RandomHistory.config(world, factor));
+        Topic topic = cluster.create(
+                TOPIC, world.random.nextInt(1, 3), factor, calm ? Map.of() : RandomHistory.config(world, factor));
         Workload workload = addWorkload();
         changeLater(world.pick(List.of(200, 600, 1_500)));
         int millis = world.random.nextInt(3_000, 10_000);
@@ -69,7 +81,8 @@ final class ChangingHistory {
 
     private Workload addWorkload() {
         List<Long> timeouts = calm ? List.of(SimulatedCluster.TIMEOUT_MILLIS) : List.of(30L, 1_000L, 5_000L, 30_000L);
-        var workload = new Workload(cluster, cluster.topic(TOPIC), calm ? 40 : world.pick(List.of(60, 150, 400)), timeouts);
+        var workload =
+                new Workload(cluster, cluster.topic(TOPIC), calm ? 40 : world.pick(List.of(60, 150, 400)), timeouts);
         workloads.add(workload);
         return workload;
     }
@@ -93,18 +106,29 @@ final class ChangingHistory {
             case 5 -> note("drains", operator.drain(broker));
             case 6 -> note("drains undone", operator.undrain(broker));
             case 7 -> note("rebalances", operator.rebalance(false));
-            case 8 -> note("cancellations", world.chance(0.5) ? operator.cancel(null, null) : operator.cancel(TOPIC, index));
-            case 9 -> note("throttles", operator.limit(world.pick(List.of(0L, 200L, 5_000L)), world.random.nextInt(1, 4)));
-            case 10 -> note("clean elections", operator.elect(new ElectionAdmin.Request(TOPIC, index, broker, false, false)));
-            case 11 -> note("changes of the minimum ISR", world.chance(0.3)
-                    ? operator.alter(TOPIC, null, null, Map.of(), MIN_ISR)
-                    : operator.alter(TOPIC, null, null, Map.of(MIN_ISR, world.random.nextLong(1, topic.replicationFactor() + 1))));
+            case 8 ->
+                note("cancellations", world.chance(0.5) ? operator.cancel(null, null) : operator.cancel(TOPIC, index));
+            case 9 ->
+                note("throttles", operator.limit(world.pick(List.of(0L, 200L, 5_000L)), world.random.nextInt(1, 4)));
+            case 10 ->
+                note("clean elections", operator.elect(new ElectionAdmin.Request(TOPIC, index, broker, false, false)));
+            case 11 ->
+                note(
+                        "changes of the minimum ISR",
+                        world.chance(0.3)
+                                ? operator.alter(TOPIC, null, null, Map.of(), MIN_ISR)
+                                : operator.alter(
+                                        TOPIC,
+                                        null,
+                                        null,
+                                        Map.of(MIN_ISR, world.random.nextLong(1, topic.replicationFactor() + 1))));
             default -> addPartition(topic);
         }
     }
 
     private void addPartition(Topic topic) {
-        var added = operator.alter(TOPIC, Math.min(MAX_PARTITIONS, topic.partitions().size() + 1), null, Map.of());
+        var added = operator.alter(
+                TOPIC, Math.min(MAX_PARTITIONS, topic.partitions().size() + 1), null, Map.of());
         note("partitions added", added);
         var unused = added.thenRun(() -> world.after(100, () -> {
             if (!stopped && !calm && workloads.size() < MAX_PARTITIONS) {
@@ -115,9 +139,13 @@ final class ChangingHistory {
 
     private <T> void note(String what, CompletableFuture<Result<T>> answer) {
         world.note("operator", () -> "asks: " + what);
-        var unused = answer.thenAccept(result -> world.after(0, () -> result.match(
-                done -> world.count(what + " accepted"),
-                problem -> assertThat(problem.code()).as(problem.detail()).isNotEqualTo(ErrorCode.INTERNAL_ERROR))));
+        var unused = answer.thenAccept(result -> world.after(
+                0,
+                () -> result.match(
+                        done -> world.count(what + " accepted"),
+                        problem -> assertThat(problem.code())
+                                .as(problem.detail())
+                                .isNotEqualTo(ErrorCode.INTERNAL_ERROR))));
     }
 
     private int anyFactor() {
@@ -125,6 +153,9 @@ final class ChangingHistory {
     }
 
     private List<Integer> anyBrokers(int count) {
-        return Stream.generate(() -> world.pick(cluster.brokers).id).distinct().limit(count).toList();
+        return Stream.generate(() -> world.pick(cluster.brokers).id)
+                .distinct()
+                .limit(count)
+                .toList();
     }
 }

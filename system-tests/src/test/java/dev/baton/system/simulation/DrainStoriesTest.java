@@ -1,12 +1,21 @@
 package dev.baton.system.simulation;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.baton.gateway.operations.Impact;
+import dev.baton.protocol.error.ErrorCode;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
 
 /** Brokers are emptied, forgotten and filled again. */
 class DrainStoriesTest extends OperatorStory {
 
     private long replicasOn(int brokerId) {
-        return cluster.quorum.metadata().partitionsWhere(row -> row.involves(brokerId)).size();
+        return cluster.quorum
+                .metadata()
+                .partitionsWhere(row -> row.involves(brokerId))
+                .size();
     }
 
     @Test
@@ -55,7 +64,8 @@ class DrainStoriesTest extends OperatorStory {
     void aDrainWithNowhereToGoChangesNothing() {
         startWith(3, 1, 3, Map.of());
 
-        assertThat(refused(operator.drain(3), ErrorCode.NOT_ENOUGH_BROKERS).detail()).contains("'orders' needs 3");
+        assertThat(refused(operator.drain(3), ErrorCode.NOT_ENOUGH_BROKERS).detail())
+                .contains("'orders' needs 3");
 
         assertThat(cluster.quorum.metadata().brokers().get(3).draining()).isFalse();
     }

@@ -1,7 +1,19 @@
 package dev.baton.system.simulation;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.baton.gateway.operations.Election;
 import dev.baton.gateway.operations.ElectionAdmin;
+import dev.baton.protocol.error.ErrorCode;
+import dev.baton.protocol.error.Problem;
+import dev.baton.protocol.error.Result;
+import dev.baton.protocol.message.Place;
+import dev.baton.protocol.metadata.Event;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
 import tools.jackson.databind.json.JsonMapper;
 
 /** An operator chooses the leader. Where that loses records, they are named first and kept afterwards. */
@@ -31,7 +43,8 @@ class ForcedElectionStoriesTest extends OperatorStory {
         return broker(brokerId).files("cut-off").stream()
                 .flatMap(path -> new String(broker(brokerId).read(path), UTF_8).lines())
                 .map(JsonMapper.shared()::readTree)
-                .map(record -> record.path("offset") + "=" + record.path("value").asString())
+                .map(record ->
+                        record.path("offset") + "=" + record.path("value").asString())
                 .toList();
     }
 
@@ -76,7 +89,9 @@ class ForcedElectionStoriesTest extends OperatorStory {
 
         assertEndsWholeWith("a", "x");
         assertThat(keptBy(1)).containsExactly("1=b", "2=c");
-        assertThat(cluster.quorum.metadata().events()).extracting(Event::type).contains(Event.Type.ELECTION_FORCED, Event.Type.RECORDS_CUT_OFF);
+        assertThat(cluster.quorum.metadata().events())
+                .extracting(Event::type)
+                .contains(Event.Type.ELECTION_FORCED, Event.Type.RECORDS_CUT_OFF);
     }
 
     @Test
@@ -89,7 +104,9 @@ class ForcedElectionStoriesTest extends OperatorStory {
         var pending = cluster.send(ORDERS, 0, "x");
         cluster.runFor(200);
 
-        assertThat(done(cluster.client(1).read(cluster.topic(ORDERS), 0, new Place.At(1), 0, 1_000)).isEmpty()).isTrue();
+        assertThat(done(cluster.client(1).read(cluster.topic(ORDERS), 0, new Place.At(1), 0, 1_000))
+                        .isEmpty())
+                .isTrue();
         assertThat(pending).isNotDone();
         assertEndsWholeWith("a", "x");
     }
@@ -149,7 +166,10 @@ class ForcedElectionStoriesTest extends OperatorStory {
         List.of("a", "b").forEach(this::produce);
         broker(1).losePower();
         cluster.await("it is offline", () -> row().leader() == null);
-        assertThat(done(operator.drain(1)).warnings()).singleElement().asString().contains("force an election");
+        assertThat(done(operator.drain(1)).warnings())
+                .singleElement()
+                .asString()
+                .contains("force an election");
 
         force(2, 0);
         cluster.await("it has moved", () -> row().move() == null);

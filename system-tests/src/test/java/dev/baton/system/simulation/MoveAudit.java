@@ -1,5 +1,15 @@
 package dev.baton.system.simulation;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.baton.protocol.metadata.Change;
+import dev.baton.protocol.metadata.Change.PartitionChanged;
+import dev.baton.protocol.metadata.Delta;
+import dev.baton.protocol.metadata.Metadata;
+import dev.baton.protocol.metadata.Move;
+import dev.baton.protocol.metadata.Partition;
+import java.util.List;
+
 /** Checks each change that the controller commits against what moves promise. */
 final class MoveAudit {
 
@@ -9,7 +19,11 @@ final class MoveAudit {
         Metadata metadata = before;
         for (Change change : delta.changes()) {
             if (change instanceof PartitionChanged changed) {
-                check(world, metadata.partition(changed.id()), changed.partition(), metadata.topics().get(changed.id().topic()).minIsr());
+                check(
+                        world,
+                        metadata.partition(changed.id()),
+                        changed.partition(),
+                        metadata.topics().get(changed.id().topic()).minIsr());
             }
             metadata = metadata.apply(new Delta(metadata.version() + 1, List.of(change)));
         }
@@ -26,7 +40,9 @@ final class MoveAudit {
                 .isGreaterThanOrEqualTo(Math.min(withoutTheMove, move.to().size()))
                 .isGreaterThanOrEqualTo(Math.min(old.isr().size(), minIsr));
         assertThat(row.leader() == null).as("offline from %s to %s", old, row).isEqualTo(old.leader() == null);
-        assertThat(row.replicas().stream().filter(old.evicted()::containsKey)).as("replicas added over their old folder").isEmpty();
+        assertThat(row.replicas().stream().filter(old.evicted()::containsKey))
+                .as("replicas added over their old folder")
+                .isEmpty();
         if (row.move() == null) {
             world.count(move.isCancelled() ? "moves undone" : "moves ended");
         }

@@ -1,6 +1,17 @@
 package dev.baton.system.simulation;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.baton.gateway.operations.MoveProgress;
+import dev.baton.protocol.error.ErrorCode;
+import dev.baton.protocol.message.ControllerCall.ReplicasPurged;
+import dev.baton.protocol.metadata.Partition;
+import dev.baton.protocol.metadata.PartitionId;
+import dev.baton.support.records.WriteOutcome;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 
 /** Replicas move with no failed request, and leave nothing behind. */
 class MoveStoriesTest extends OperatorStory {
@@ -41,8 +52,12 @@ class MoveStoriesTest extends OperatorStory {
         assertThat(move.totalBytes()).isBetween(95_000L, 105_000L);
         done(operator.limit(1, null));
         for (int i = 0; i < 20; i++) {
-            var write = cluster.client(1).write(cluster.topic("shared"), sharesThePoll, List.of("%-5000d".formatted(i)), 200);
-            assertThat(cluster.await(write)).isInstanceOfSatisfying(WriteOutcome.Written.class, written -> assertThat(written.copies()).isEqualTo(2));
+            var write = cluster.client(1)
+                    .write(cluster.topic("shared"), sharesThePoll, List.of("%-5000d".formatted(i)), 200);
+            assertThat(cluster.await(write))
+                    .isInstanceOfSatisfying(
+                            WriteOutcome.Written.class,
+                            written -> assertThat(written.copies()).isEqualTo(2));
         }
 
         done(operator.limit(0, null));
@@ -67,7 +82,9 @@ class MoveStoriesTest extends OperatorStory {
 
         assertSettlesWhole();
         assertThat(cluster.topic(ORDERS).replicationFactor()).isEqualTo(1);
-        assertThat(cluster.topic(ORDERS).partitions()).extracting(Partition::replicas).containsExactly(List.of(1), List.of(2), List.of(3));
+        assertThat(cluster.topic(ORDERS).partitions())
+                .extracting(Partition::replicas)
+                .containsExactly(List.of(1), List.of(2), List.of(3));
     }
 
     @Test
@@ -100,7 +117,8 @@ class MoveStoriesTest extends OperatorStory {
         broker(2).kill();
         awaitIsr(1, 3);
         done(operator.setFactor(ORDERS, 2));
-        cluster.await("the replica that is down is dropped", () -> row().replicas().equals(List.of(1, 3)));
+        cluster.await(
+                "the replica that is down is dropped", () -> row().replicas().equals(List.of(1, 3)));
 
         moveTo(1, 2);
         cluster.runFor(10_000);
@@ -163,7 +181,9 @@ class MoveStoriesTest extends OperatorStory {
 
         cluster.restart(broker(2));
 
-        cluster.await("every folder is gone", () -> cluster.brokers.stream().noneMatch(broker -> broker.disk.exists(id.toString())));
+        cluster.await(
+                "every folder is gone",
+                () -> cluster.brokers.stream().noneMatch(broker -> broker.disk.exists(id.toString())));
     }
 
     @Test

@@ -62,6 +62,11 @@ final class Nemesis {
         faults.add(world.pick(all));
     }
 
+    /** Leaves the batches in the segments alone from now on. */
+    void spareSegments() {
+        rot.spareSegments();
+    }
+
     void rageFor(long millis) {
         int meanPauseMillis = world.pick(List.of(300, 800, 2_000));
         for (long end = world.nowMillis() + millis; world.nowMillis() < end; ) {

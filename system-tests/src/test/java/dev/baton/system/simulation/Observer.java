@@ -17,6 +17,7 @@ import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 
 /** Watches the messages and the metadata: it checks the rules about leaders, and counts the rare paths. */
 final class Observer implements SimulatedNetwork.Tap {
@@ -82,6 +83,9 @@ final class Observer implements SimulatedNetwork.Tap {
                         && row.leaderEpoch() == old.leaderEpoch()
                         && row.eligible().equals(old.eligible())
                         && row.failed().equals(old.failed())
+                        && row.replicas().equals(old.replicas())
+                        && Objects.equals(row.move(), old.move())
+                        && row.evicted().equals(old.evicted())
                         && row.trimmedBefore() == old.trimmedBefore()
                         && row.doubts().equals(old.doubts()),
                 "ISR proposals refused");

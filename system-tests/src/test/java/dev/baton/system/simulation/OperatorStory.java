@@ -1,6 +1,14 @@
 package dev.baton.system.simulation;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.baton.gateway.operations.MoveProgress;
+import dev.baton.protocol.error.ErrorCode;
+import dev.baton.protocol.error.Problem;
+import dev.baton.protocol.error.Result;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 
 /** A story with spare brokers and an operator. */
 abstract class OperatorStory extends Story {

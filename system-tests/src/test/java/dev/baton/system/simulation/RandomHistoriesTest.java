@@ -3,7 +3,6 @@ package dev.baton.system.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.SortedMap;
-import java.util.TreeMap;
 import org.junit.jupiter.api.Test;
 
 /** Runs {@code -Dseeds=1000} histories from {@code -Dseed=0} on, and reports how often each rare path was taken. */
@@ -16,13 +15,7 @@ class RandomHistoriesTest {
 
     @Test
     void everyHistoryKeepsThePromiseAndRecovers() {
-        SortedMap<String, Long> counts = new TreeMap<>();
-        for (long seed = FIRST_SEED; seed < FIRST_SEED + SEEDS; seed++) {
-            RandomHistory.check(seed).counts().forEach((what, count) -> counts.merge(what, count, Long::sum));
-        }
-
-        System.out.printf("%,d histories from seed %d:%n", SEEDS, FIRST_SEED);
-        counts.forEach((what, count) -> System.out.printf("%,12d %s%n", count, what));
+        SortedMap<String, Long> counts = RandomHistory.checkAll(FIRST_SEED, SEEDS, RandomHistory::run);
         if (SEEDS >= ENOUGH_FOR_EVERY_PATH) {
             assertThat(counts)
                     .containsKeys(

@@ -18,20 +18,44 @@ final class RandomHistory {
 
     private RandomHistory() {}
 
-    /** Runs the seed. If it fails, runs it again to get a trace, and throws both. */
+    /** One kind of random history. */
+    interface Kind {
+        Summary run(long seed, Trace trace);
+    }
+
+    /** Runs the seeds, and prints and returns how often each rare path was taken. */
+    static SortedMap<String, Long> checkAll(long firstSeed, int seeds, Kind kind) {
+        SortedMap<String, Long> counts = new TreeMap<>();
+        for (long seed = firstSeed; seed < firstSeed + seeds; seed++) {
+            check(seed, kind).counts().forEach((what, count) -> counts.merge(what, count, Long::sum));
+        }
+        System.out.printf("%,d histories from seed %d:%n", seeds, firstSeed);
+        counts.forEach((what, count) -> System.out.printf("%,12d %s%n", count, what));
+        return counts;
+    }
+
     static Summary check(long seed) {
+        return check(seed, RandomHistory::run);
+    }
+
+    /** Runs the seed. If it fails, runs it again to get a trace, and throws both. */
+    static Summary check(long seed, Kind kind) {
         try {
-            return run(seed, Trace.OFF);
+            return kind.run(seed, Trace.OFF);
         } catch (AssertionError | RuntimeException failure) {
             throw new AssertionError(
-                    "Seed " + seed + " failed: " + failure.getMessage() + "\n" + traceOf(seed), failure);
+                    "Seed " + seed + " failed: " + failure.getMessage() + "\n" + traceOf(seed, kind), failure);
         }
     }
 
-    static synchronized String traceOf(long seed) {
+    static String traceOf(long seed) {
+        return traceOf(seed, RandomHistory::run);
+    }
+
+    private static synchronized String traceOf(long seed, Kind kind) {
         try (Trace trace = Trace.open()) {
             try {
-                run(seed, trace);
+                kind.run(seed, trace);
                 return trace.text();
             } catch (AssertionError | RuntimeException failure) {
                 return trace.text() + "FAILED: " + failure;
@@ -61,7 +85,7 @@ final class RandomHistory {
         return new Summary(world.counts(), world.fingerprint());
     }
 
-    private static Map<String, Long> config(World world, int factor) {
+    static Map<String, Long> config(World world, int factor) {
         Map<String, Long> config = new TreeMap<>();
         if (world.chance(0.2)) {
             config.put("min.insync.replicas", world.random.nextLong(1, factor + 1));
@@ -76,7 +100,7 @@ final class RandomHistory {
     }
 
     /** Heals everything, and restarts the brokers that an operator would: those that stopped or lost a replica. */
-    private static void recover(SimulatedCluster cluster) {
+    static void recover(SimulatedCluster cluster) {
         cluster.heal();
         Predicate<BrokerHost> fit = broker ->
                 cluster.isLive(broker) && broker.node().replicas().failures().isEmpty();
@@ -95,7 +119,7 @@ final class RandomHistory {
         }
     }
 
-    private static boolean lostEveryRight(SimulatedCluster cluster) {
+    static boolean lostEveryRight(SimulatedCluster cluster) {
         return cluster.topic(TOPIC).partitions().stream()
                 .anyMatch(row -> row.leader() == null && row.eligible().isEmpty());
     }

@@ -62,6 +62,7 @@ final class ReplicaAudit {
                 } else {
                     RecordBatch.read(in)
                             .records()
+                            .filter(record -> !history.isGivenUp(text(record)))
                             .forEach(record -> history.seen(
                                     partition.toString(), record.offset(), text(record), host.name + "'s disk"));
                 }

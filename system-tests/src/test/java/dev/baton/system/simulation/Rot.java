@@ -22,11 +22,16 @@ final class Rot {
     private final List<Stored> flipped = new ArrayList<>();
     private final Set<BrokerHost> withoutCheckpoint = new HashSet<>();
     private BrokerHost withRottenTail;
+    private boolean sparesSegments;
 
     Rot(SimulatedCluster cluster, Topic topic) {
         this.cluster = cluster;
         this.topic = topic;
         world = cluster.world;
+    }
+
+    void spareSegments() {
+        sparesSegments = true;
     }
 
     /** Whether another replica may be destroyed without taking the last sound copy of some batch with it. */
@@ -37,7 +42,9 @@ final class Rot {
     /** Strikes a committed batch of which another replica has a sound copy that no recovery will cut off. */
     void inSegment(BrokerHost broker, PartitionId partition, boolean othersAreIntact) {
         // Under retention, a replica that is down keeps batches that the others drop.
-        if (withoutCheckpoint.contains(broker) || topic.config().containsKey("retention.bytes")) {
+        if (sparesSegments
+                || withoutCheckpoint.contains(broker)
+                || topic.config().containsKey("retention.bytes")) {
             return;
         }
         // Rot past the checkpoint is taken for a torn write, so a second replica must always have the right to lead.

@@ -131,6 +131,7 @@ final class SimulatedQuorum {
         if (delta.version() == metadata.version() + 1) {
             Metadata before = metadata;
             metadata = metadata.apply(delta);
+            MoveAudit.check(world, before, delta);
             onChange.accept(before, metadata);
         }
     }

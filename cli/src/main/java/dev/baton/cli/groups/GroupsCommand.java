@@ -84,12 +84,8 @@ public final class GroupsCommand {
     }
 
     private static void printGroup(JsonNode group, PrintWriter out) {
-        String members = group.path("members")
-                .valueStream()
-                .map(member -> member.isString()
-                        ? member.asString()
-                        : member.path("name").asString(""))
-                .collect(Collectors.joining(", "));
+        String members =
+                group.path("members").valueStream().map(JsonNode::asString).collect(Collectors.joining(", "));
         out.println(Terminal.harmless("Group: %s  Lag: %s  Members: %s"
                 .formatted(group.path("name").asString(), lag(group), members.isEmpty() ? "none" : members)));
         Table table = new Table("TOPIC", "PARTITION", "OFFSET", "END", "LAG", "MEMBER");

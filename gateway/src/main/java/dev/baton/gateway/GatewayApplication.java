@@ -14,6 +14,7 @@ import dev.baton.support.discovery.Listing;
 import dev.baton.support.health.MetadataHealth;
 import dev.baton.support.http.EndWaitsOnStop;
 import dev.baton.support.http.HttpConfiguration;
+import dev.baton.support.http.ProxyRoutes;
 import dev.baton.support.http.RecordRoutes;
 import dev.baton.support.http.TopicRecordRoutes;
 import dev.baton.support.node.NodeConfiguration;
@@ -37,6 +38,7 @@ import org.springframework.core.env.ConfigurableEnvironment;
     HttpConfiguration.class,
     SecurityConfiguration.class,
     RecordRoutes.class,
+    ProxyRoutes.class,
     EndWaitsOnStop.class,
     TopicRecordRoutes.class
 })

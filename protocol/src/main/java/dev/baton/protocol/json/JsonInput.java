@@ -4,11 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.baton.protocol.error.ErrorCode;
 import dev.baton.protocol.error.Problem;
+import dev.baton.protocol.error.ProblemException;
 import java.nio.ByteBuffer;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.IntSupplier;
 
 /** A cursor over a request's JSON. Each step consumes one whole value, and nothing builds a tree. */
 public final class JsonInput {
@@ -106,6 +108,21 @@ public final class JsonInput {
                         "Cannot read the JSON",
                         mistake.offset())
                 .exception();
+    }
+
+    /** Runs a step, and gives any mistake that has no place yet that of the record being read. */
+    void inRecord(IntSupplier index, int offset, Runnable step) {
+        try {
+            step.run();
+        } catch (ProblemException refusal) {
+            Problem problem = refusal.problem();
+            if (problem.code() != ErrorCode.INVALID_REQUEST || problem.facts().containsKey("line")) {
+                throw refusal;
+            }
+            throw locate(problem, "The record at index " + index.getAsInt(), offset)
+                    .with("index", index.getAsInt())
+                    .exception();
+        }
     }
 
     /** Adds the line and column of an offset to a problem. */

@@ -4,7 +4,6 @@ import dev.baton.protocol.batch.BatchHeader;
 import dev.baton.protocol.batch.Header;
 import dev.baton.protocol.batch.RecordBatch;
 import dev.baton.protocol.batch.RecordData;
-import dev.baton.protocol.error.ErrorCode;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,9 +12,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes records of a body that is not parsed: one of all its bytes, or one of each line. They share all but the value. */
 public record RawBody(long timestamp, @Nullable ByteBuffer key, List<Header> headers) {
-    /** Leaves room for what a gateway adds to a batch. */
-    private static final int MAX_RECORDS_BYTES = BatchHeader.MAX_BATCH_BYTES - (1 << 20);
-
     public RawBody {
         headers.forEach(header -> HeaderParser.checkNotReserved(header.key()));
         HeaderParser.checkCount(headers.size());
@@ -44,7 +40,7 @@ public record RawBody(long timestamp, @Nullable ByteBuffer key, List<Header> hea
                 heap.add(RecordParser.RECORD_HEAP_BYTES + sharedBytes);
                 int length = end - start - (text.get(end - 1) == '\r' ? 1 : 0);
                 records.add(new RecordData(timestamp, key, text.slice(start, length), headers));
-                checkSize(end + (long) sharedBytes * records.size());
+                RecordParser.checkFitsBatch(end + (long) sharedBytes * records.size());
             }
         }
         if (records.isEmpty()) {
@@ -72,15 +68,5 @@ public record RawBody(long timestamp, @Nullable ByteBuffer key, List<Header> hea
             }
         }
         return true;
-    }
-
-    private static void checkSize(long bytes) {
-        if (bytes > MAX_RECORDS_BYTES) {
-            throw ErrorCode.TOO_LARGE
-                    .because("With the key and the headers on every line, the records take more than "
-                            + MAX_RECORDS_BYTES + " bytes. Send fewer lines at a time.")
-                    .with("limit", MAX_RECORDS_BYTES)
-                    .exception();
-        }
     }
 }

@@ -1,7 +1,7 @@
 package dev.baton.protocol.json;
 
+import dev.baton.protocol.batch.BatchHeader;
 import dev.baton.protocol.error.ErrorCode;
-import dev.baton.protocol.error.Problem;
 import dev.baton.protocol.error.ProblemException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -15,6 +15,9 @@ public final class RecordParser {
 
     /** A record's objects from here to its outcome, and its framing in a batch. */
     static final int RECORD_HEAP_BYTES = 288;
+
+    /** Leaves room for the offsets within a batch, and for an idempotency key. */
+    private static final int MAX_RECORDS_BYTES = BatchHeader.MAX_BATCH_BYTES - (1 << 20);
 
     private static final String EXAMPLE = "{\"key\": \"user-7\", \"value\": {\"total\": 12.5}}";
     /** The fields of a page or a poll, so that what a read returned can be posted as it is. */
@@ -119,25 +122,25 @@ public final class RecordParser {
         }
     }
 
+    /** For the formats whose records can be larger than their body. */
+    static void checkFitsBatch(long recordsBytes) {
+        if (recordsBytes > MAX_RECORDS_BYTES) {
+            throw ErrorCode.TOO_LARGE
+                    .because("With their keys and headers, these records would take more than " + MAX_RECORDS_BYTES
+                            + " bytes. Send fewer at a time.")
+                    .with("limit", MAX_RECORDS_BYTES)
+                    .exception();
+        }
+    }
+
     private void add(RecordFields record) {
         checkRoomAfter(records.size());
         heap.add(RECORD_HEAP_BYTES);
         records.add(record.toRecord(nowMillis));
     }
 
-    /** Gives any mistake that has no place yet that of the record being read. */
     private void inRecordAt(int offset, Runnable step) {
-        try {
-            step.run();
-        } catch (ProblemException refusal) {
-            Problem problem = refusal.problem();
-            if (problem.code() != ErrorCode.INVALID_REQUEST || problem.facts().containsKey("line")) {
-                throw refusal;
-            }
-            throw input.locate(problem, "The record at index " + records.size(), offset)
-                    .with("index", records.size())
-                    .exception();
-        }
+        input.inRecord(records::size, offset, step);
     }
 
     private ProblemException located(ProblemException refusal, String subject) {

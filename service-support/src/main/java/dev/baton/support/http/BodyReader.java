@@ -15,6 +15,8 @@ import java.nio.ByteBuffer;
 import java.util.Collections;
 import java.util.Locale;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import java.util.zip.GZIPInputStream;
@@ -23,25 +25,38 @@ import java.util.zip.GZIPInputStream;
 final class BodyReader implements ReadListener {
     private static final int FIRST_BYTES = 8 << 10;
 
+    /** A declared length is believed this far at once, and then in steps: headers alone must not hold much memory. */
+    private static final int FIRST_DECLARED_BYTES = 64 << 10;
+
+    private static final int DECLARED_GROWTH = 4;
+
     private final ServletInputStream in;
     private final int maxBytes;
     private final boolean gzipped;
     private final LongConsumer reserveBytes;
     private final Consumer<Result<ByteBuffer>> then;
+    private final long declaredBytes;
+    private final BodyPace pace;
+    private final AtomicBoolean over = new AtomicBoolean();
     private ByteBuffer received;
-    private boolean over;
 
     private BodyReader(
-            HttpServletRequest request, int maxBytes, LongConsumer reserveBytes, Consumer<Result<ByteBuffer>> then)
+            HttpServletRequest request,
+            int maxBytes,
+            LongConsumer reserveBytes,
+            BooleanSupplier memoryIsScarce,
+            Consumer<Result<ByteBuffer>> then)
             throws IOException {
         this.maxBytes = maxBytes;
         this.reserveBytes = reserveBytes;
         this.then = then;
         this.gzipped = isGzipped(request);
-        long declaredBytes = request.getContentLengthLong();
+        this.pace = new BodyPace(request, memoryIsScarce, this::evict);
+        this.declaredBytes = request.getContentLengthLong();
         checkSize(declaredBytes);
         // A spare byte lets the last read find the end without the buffer growing.
-        this.received = allocate(declaredBytes < 0 ? FIRST_BYTES : (int) declaredBytes + 1, 0);
+        this.received =
+                allocate(declaredBytes < 0 ? FIRST_BYTES : (int) Math.min(declaredBytes + 1, FIRST_DECLARED_BYTES), 0);
         // Last, because this tells a client that sent "Expect: 100-continue" to go ahead.
         this.in = request.getInputStream();
     }
@@ -52,9 +67,14 @@ final class BodyReader implements ReadListener {
      * @param reserveBytes hears the growing total for the body and one copy of it, before it is taken, and may throw
      */
     static void start(
-            HttpServletRequest request, int maxBytes, LongConsumer reserveBytes, Consumer<Result<ByteBuffer>> then) {
+            HttpServletRequest request,
+            int maxBytes,
+            LongConsumer reserveBytes,
+            BooleanSupplier memoryIsScarce,
+            Consumer<Result<ByteBuffer>> then) {
         try {
-            var reader = new BodyReader(request, maxBytes, reserveBytes, then);
+            var reader = new BodyReader(request, maxBytes, reserveBytes, memoryIsScarce, then);
+            reader.pace.start();
             reader.in.setReadListener(reader);
         } catch (IOException failure) {
             then.accept(cutShort().result());
@@ -64,9 +84,12 @@ final class BodyReader implements ReadListener {
     @Override
     public void onDataAvailable() throws IOException {
         try {
-            while (!over && in.isReady() && !in.isFinished()) {
-                received = withRoom(received, 0);
+            while (!over.get() && in.isReady() && !in.isFinished()) {
+                received = declaredBytes < 0
+                        ? withRoom(received, 2, maxBytes, 0)
+                        : withRoom(received, DECLARED_GROWTH, (int) declaredBytes, 0);
                 readSome(in, received);
+                pace.reached(received);
             }
         } catch (ProblemException refusal) {
             finish(refusal.problem().result());
@@ -75,23 +98,38 @@ final class BodyReader implements ReadListener {
 
     @Override
     public void onAllDataRead() {
-        if (!over) {
+        pace.stop();
+        if (!over.get()) {
             finish(Result.of(() -> gzipped ? inflate(received.flip()) : received.flip()));
         }
     }
 
     @Override
     public void onError(Throwable failure) {
-        if (!over) {
+        if (!over.get()) {
             boolean stalled = failure instanceof TimeoutException || failure.getCause() instanceof TimeoutException;
             finish((stalled ? Problems.bodyTooSlow() : cutShort()).result());
         }
     }
 
     private void finish(Result<ByteBuffer> body) {
-        over = true;
         received = ByteBuffer.allocate(0);
-        then.accept(body);
+        answer(body);
+    }
+
+    /** Runs on a timer's thread, so it leaves the buffer alone. */
+    private void evict() {
+        answer(ErrorCode.OVERLOADED
+                .because("The body arrived too slowly while other requests needed this node's memory, so nothing was"
+                        + " done. Send it again, or in smaller requests.")
+                .result());
+    }
+
+    private void answer(Result<ByteBuffer> body) {
+        pace.stop();
+        if (!over.getAndSet(true)) {
+            then.accept(body);
+        }
     }
 
     private ByteBuffer inflate(ByteBuffer compressed) {
@@ -101,7 +139,7 @@ final class BodyReader implements ReadListener {
             ByteBuffer body = allocate(FIRST_BYTES, compressed.capacity());
             // Only a read that finds the end checks the last checksum.
             do {
-                body = withRoom(body, compressed.capacity());
+                body = withRoom(body, 2, maxBytes, compressed.capacity());
             } while (readSome(gzip, body));
             return body.flip();
         } catch (IOException notGzip) {
@@ -117,10 +155,10 @@ final class BodyReader implements ReadListener {
         return count >= 0;
     }
 
-    private ByteBuffer withRoom(ByteBuffer buffer, int otherBytes) {
+    private ByteBuffer withRoom(ByteBuffer buffer, int growth, int mostBytes, int otherBytes) {
         return buffer.hasRemaining()
                 ? buffer
-                : allocate(Math.min(2 * buffer.capacity(), maxBytes + 1), otherBytes)
+                : allocate(Math.min(growth * buffer.capacity(), mostBytes + 1), otherBytes)
                         .put(buffer.flip());
     }
 

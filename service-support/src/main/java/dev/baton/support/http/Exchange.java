@@ -78,6 +78,7 @@ public final class Exchange {
                 request,
                 maxBytes,
                 bytes -> memory.reserve(ADMISSION_BYTES + bytes),
+                memory::isScarce,
                 body -> guarded(() -> then.accept(body.orThrow()))));
     }
 
@@ -135,7 +136,7 @@ public final class Exchange {
             step.run();
         } catch (RuntimeException failure) {
             Problem problem = Problems.of(failure);
-            reply.send(() -> Problems.reply(problem));
+            reply.send(() -> Problems.reply(request, problem));
         }
     }
 

@@ -38,12 +38,12 @@ class ProblemRoutes implements ErrorController {
             String allowed = String.join(", ", new TreeSet<>(List.of(requireNonNull(wrong.getSupportedMethods()))));
             response.setHeader("Allow", allowed);
             String detail = "This route takes " + allowed + ", not " + UserText.quote(request.getMethod()) + ".";
-            send(request, Problems.reply(ErrorCode.METHOD_NOT_ALLOWED.because(detail)));
+            send(request, Problems.reply(request, ErrorCode.METHOD_NOT_ALLOWED.because(detail)));
         } else if (failure instanceof ErrorResponse error) {
             int status = error.getStatusCode().value();
             send(request, Problems.reply(status, Problems.ofStatus(status, null)));
         } else {
-            send(request, Problems.reply(Problems.of(failure)));
+            send(request, Problems.reply(request, Problems.of(failure)));
         }
     }
 

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.baton.protocol.error.ErrorCode;
 import dev.baton.protocol.error.Problem;
 import dev.baton.protocol.error.ProblemException;
+import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.util.LinkedHashMap;
@@ -62,8 +63,11 @@ public final class Problems {
         return status == 429 || status == 503;
     }
 
-    static Reply reply(Problem problem) {
-        return reply(problem.code().status(), problem);
+    /** The routes that stand in for another product's give its form instead. */
+    static Reply reply(HttpServletRequest request, Problem problem) {
+        return ProxyReplies.areDueTo(request)
+                ? Reply.whole(ProxyReplies.statusOf(problem), ProxyReplies.CONTENT_TYPE, ProxyReplies.json(problem))
+                : reply(problem.code().status(), problem);
     }
 
     static Reply reply(int status, Problem problem) {
@@ -74,6 +78,17 @@ public final class Problems {
     public static void write(HttpServletResponse response, int status, Problem problem) throws IOException {
         Reply.writeHead(response, status, CONTENT_TYPE);
         response.getOutputStream().write(json(status, problem).getBytes(UTF_8));
+    }
+
+    /** Writes a problem in the form that the request's route gives. */
+    public static void write(HttpServletRequest request, HttpServletResponse response, Problem problem)
+            throws IOException {
+        if (ProxyReplies.areDueTo(request)) {
+            Reply.writeHead(response, ProxyReplies.statusOf(problem), ProxyReplies.CONTENT_TYPE);
+            response.getOutputStream().write(ProxyReplies.json(problem).getBytes(UTF_8));
+        } else {
+            write(response, problem.code().status(), problem);
+        }
     }
 
     static String json(int status, Problem problem) {

@@ -16,10 +16,15 @@ public final class RecordList<T> implements Reply.Body {
 
     /** The other fields are JSON, with the comma that joins them to the list. */
     public RecordList(String fieldsBefore, Iterator<T> items, BiConsumer<T, JsonOutput> writer, String fieldsAfter) {
+        this(fieldsBefore, "records", items, writer, fieldsAfter);
+    }
+
+    RecordList(
+            String fieldsBefore, String name, Iterator<T> items, BiConsumer<T, JsonOutput> writer, String fieldsAfter) {
         this.items = items;
         this.writer = writer;
         this.fieldsAfter = fieldsAfter;
-        pending.literal("{").literal(fieldsBefore).literal("\"records\":[");
+        pending.literal("{").literal(fieldsBefore).string(name).literal(":[");
     }
 
     public Reply reply(long expectedBytes) {

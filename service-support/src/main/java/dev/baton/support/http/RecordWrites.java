@@ -1,7 +1,6 @@
 package dev.baton.support.http;
 
 import dev.baton.protocol.error.ErrorCode;
-import dev.baton.protocol.error.Problem;
 import dev.baton.protocol.json.JsonOutput;
 import dev.baton.protocol.json.PostedRecord;
 import dev.baton.protocol.json.RecordParser;
@@ -20,8 +19,6 @@ import org.jspecify.annotations.Nullable;
 final class RecordWrites {
     private static final int MAX_BODY_BYTES = 16 << 20;
     private static final int OUTCOME_BYTES = 72;
-    private static final String REPEAT =
-            " Send the same request again, with the same Idempotency-Key: it writes only what is missing.";
 
     private RecordWrites() {}
 
@@ -80,36 +77,13 @@ final class RecordWrites {
     }
 
     static Reply reply(List<WriteOutcome> outcomes, boolean keyed) {
-        List<WriteOutcome.Unknown> unknown = only(WriteOutcome.Unknown.class, outcomes);
-        List<WriteOutcome.NotWritten> refused = only(WriteOutcome.NotWritten.class, outcomes);
-        if (!unknown.isEmpty()) {
-            Problem cause = unknown.get(0).cause();
-            String detail = cause.detail()
-                    + (keyed
-                            ? REPEAT
-                            : " Records marked 'unknown' may have been written, so a resend may repeat them.");
-            return failure(new Problem(ErrorCode.OUTCOME_UNKNOWN, detail, cause.facts()), keyed, outcomes);
-        }
-        if (refused.isEmpty()) {
-            return list(200, Reply.JSON, "", outcomes);
-        }
-        Problem cause = refused.get(0).cause();
-        if (refused.size() < outcomes.size()) {
-            boolean repeatable = keyed && cause.code().retryable();
-            String detail = cause.detail()
-                    + (repeatable ? REPEAT : " Some records were written: resend only those marked 'not_written'.");
-            return failure(new Problem(cause.code(), detail, cause.facts()), repeatable, outcomes);
-        }
-        return failure(cause, cause.code().retryable(), outcomes);
-    }
-
-    private static <T> List<T> only(Class<T> kind, List<WriteOutcome> outcomes) {
-        return outcomes.stream().filter(kind::isInstance).map(kind::cast).toList();
-    }
-
-    private static Reply failure(Problem problem, boolean retryable, List<WriteOutcome> outcomes) {
-        int status = problem.code().status();
-        return list(status, Problems.CONTENT_TYPE, Problems.fields(status, problem, retryable) + ",", outcomes);
+        return WriteFailure.of(outcomes, keyed)
+                .map(failure -> {
+                    int status = failure.problem().code().status();
+                    String fields = Problems.fields(status, failure.problem(), failure.retryable());
+                    return list(status, Problems.CONTENT_TYPE, fields + ",", outcomes);
+                })
+                .orElseGet(() -> list(200, Reply.JSON, "", outcomes));
     }
 
     private static Reply list(int status, String contentType, String fieldsBefore, List<WriteOutcome> outcomes) {

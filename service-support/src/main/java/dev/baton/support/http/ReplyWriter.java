@@ -3,6 +3,7 @@ package dev.baton.support.http;
 import jakarta.servlet.AsyncContext;
 import jakarta.servlet.ServletOutputStream;
 import jakarta.servlet.WriteListener;
+import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -65,7 +66,7 @@ final class ReplyWriter implements WriteListener {
         try {
             begin(render.get());
         } catch (RuntimeException failure) {
-            begin(Problems.reply(Problems.of(failure)));
+            begin(Problems.reply((HttpServletRequest) context.getRequest(), Problems.of(failure)));
         }
     }
 

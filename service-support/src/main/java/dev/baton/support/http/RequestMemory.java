@@ -6,11 +6,13 @@ import java.util.concurrent.atomic.AtomicInteger;
 
 /** One request's part of the byte budget. It goes back when both the connection and the node are done with it. */
 final class RequestMemory {
+    private final ByteBudget budget;
     private final long capacityBytes;
     private final ByteBudget.Reservation reservation;
     private final AtomicInteger holders = new AtomicInteger(1);
 
     RequestMemory(ByteBudget budget) {
+        this.budget = budget;
         this.capacityBytes = budget.capacityBytes();
         this.reservation = budget.open();
     }
@@ -33,6 +35,11 @@ final class RequestMemory {
 
     ByteBudget.Reservation reservation() {
         return reservation;
+    }
+
+    /** Whether requests hold so much of the node's memory that a large one could be refused. */
+    boolean isScarce() {
+        return budget.usedBytes() > capacityBytes / 3;
     }
 
     void retain() {

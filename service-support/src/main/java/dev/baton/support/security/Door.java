@@ -55,7 +55,7 @@ final class Door extends HttpFilter {
                 return;
             }
         } catch (ProblemException refusal) {
-            refuse(response, refusal.problem());
+            refuse(request, response, refusal.problem());
             return;
         }
         chain.doFilter(request, response);
@@ -81,10 +81,10 @@ final class Door extends HttpFilter {
         }
     }
 
-    static void refuse(HttpServletResponse response, Problem problem) throws IOException {
+    static void refuse(HttpServletRequest request, HttpServletResponse response, Problem problem) throws IOException {
         if (problem.code() == ErrorCode.UNAUTHENTICATED) {
             response.setHeader("WWW-Authenticate", "Bearer realm=\"baton\"");
         }
-        Problems.write(response, problem.code().status(), problem);
+        Problems.write(request, response, problem);
     }
 }

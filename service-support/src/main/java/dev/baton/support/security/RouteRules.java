@@ -39,7 +39,7 @@ final class RouteRules implements HandlerInterceptor {
         }
         Optional<Problem> objection = objection(request, handler);
         if (objection.isPresent()) {
-            Door.refuse(response, objection.get());
+            Door.refuse(request, response, objection.get());
         }
         return objection.isEmpty();
     }

@@ -51,6 +51,7 @@ abstract class OnJetty {
         NodeConfiguration.class,
         HttpConfiguration.class,
         RecordRoutes.class,
+        ProxyRoutes.class,
         TopicRecordRoutes.class,
         MemoryRecords.class
     })

@@ -1,0 +1,44 @@
+package dev.baton.support.http;
+
+import dev.baton.protocol.error.ErrorCode;
+import dev.baton.protocol.error.Problem;
+import dev.baton.support.records.WriteOutcome;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * The one problem that stands for a write of which some records are not known to be written.
+ *
+ * @param retryable whether sending the whole request again is safe and may succeed
+ */
+record WriteFailure(Problem problem, boolean retryable) {
+    private static final String REPEAT =
+            " Send the same request again, with the same Idempotency-Key: it writes only what is missing.";
+    private static final String MAY_REPEAT =
+            " Records marked 'unknown' may have been written, so a resend may repeat them.";
+    private static final String RESEND_SOME = " Some records were written: resend only those marked 'not_written'.";
+
+    static Optional<WriteFailure> of(List<WriteOutcome> outcomes, boolean keyed) {
+        List<WriteOutcome.Unknown> unknown = only(WriteOutcome.Unknown.class, outcomes);
+        List<WriteOutcome.NotWritten> refused = only(WriteOutcome.NotWritten.class, outcomes);
+        if (!unknown.isEmpty()) {
+            return Optional.of(
+                    advising(ErrorCode.OUTCOME_UNKNOWN, unknown.get(0).cause(), keyed, MAY_REPEAT));
+        }
+        return refused.stream()
+                .findFirst()
+                .map(WriteOutcome.NotWritten::cause)
+                .map(cause -> refused.size() == outcomes.size()
+                        ? new WriteFailure(cause, cause.code().retryable())
+                        : advising(cause.code(), cause, keyed && cause.code().retryable(), RESEND_SOME));
+    }
+
+    private static WriteFailure advising(ErrorCode code, Problem cause, boolean repeat, String otherwise) {
+        return new WriteFailure(
+                new Problem(code, cause.detail() + (repeat ? REPEAT : otherwise), cause.facts()), repeat);
+    }
+
+    private static <T> List<T> only(Class<T> kind, List<WriteOutcome> outcomes) {
+        return outcomes.stream().filter(kind::isInstance).map(kind::cast).toList();
+    }
+}

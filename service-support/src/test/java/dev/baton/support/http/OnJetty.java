@@ -5,8 +5,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.baton.protocol.runtime.ByteBudget;
+import dev.baton.support.access.Caller;
 import dev.baton.support.node.NodeConfiguration;
 import dev.baton.support.node.NodeThread;
+import jakarta.servlet.Filter;
+import jakarta.servlet.FilterChain;
+import jakarta.servlet.ServletException;
+import jakarta.servlet.ServletRequest;
+import jakarta.servlet.ServletResponse;
+import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -19,14 +26,17 @@ import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.boot.servlet.filter.OrderedFilter;
 import org.springframework.boot.test.context.SpringBootTest;
 import org.springframework.boot.test.web.server.LocalServerPort;
+import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
 import tools.jackson.databind.JsonNode;
@@ -55,7 +65,35 @@ abstract class OnJetty {
         TopicRecordRoutes.class,
         MemoryRecords.class
     })
-    static class Service {}
+    static class Service {
+        /** The requests that got as far as Spring MVC. */
+        final AtomicInteger dispatches = new AtomicInteger();
+
+        @Bean
+        OrderedFilter admitEveryone() {
+            return new OrderedFilter() {
+                @Override
+                public int getOrder() {
+                    return HIGHEST_PRECEDENCE;
+                }
+
+                @Override
+                public void doFilter(ServletRequest request, ServletResponse response, FilterChain chain)
+                        throws IOException, ServletException {
+                    Caller.ANYONE.attachTo((HttpServletRequest) request);
+                    chain.doFilter(request, response);
+                }
+            };
+        }
+
+        @Bean
+        Filter countDispatches() {
+            return (request, response, chain) -> {
+                dispatches.incrementAndGet();
+                chain.doFilter(request, response);
+            };
+        }
+    }
 
     record Answer(HttpResponse<String> response) {
         JsonNode json() {

@@ -1,26 +1,19 @@
 package dev.baton.support.records;
 
 import dev.baton.protocol.error.ErrorCode;
-import dev.baton.protocol.metadata.Id;
-import dev.baton.protocol.metadata.Metadata;
 import dev.baton.protocol.metadata.Topic;
 import dev.baton.protocol.metadata.TopicSetting;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.random.RandomGenerator;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Chooses the partitions of a request's records. */
 final class Partitioner {
-    private final RandomGenerator random;
-    private final Map<Id, Integer> lastKeyless = new HashMap<>();
+    private final KeylessTurns turns;
 
-    Partitioner(RandomGenerator random) {
-        this.random = random;
+    Partitioner(KeylessTurns turns) {
+        this.turns = turns;
     }
 
     /** Returns each record's partition, or throws the problem with the first record that the topic cannot take. */
@@ -46,27 +39,11 @@ final class Partitioner {
             } else if (key != null) {
                 partitions[i] = partitionOf(key, topic);
             } else {
-                keyless = keyless != null ? keyless : nextKeyless(topic);
+                keyless = keyless != null ? keyless : turns.next(topic);
                 partitions[i] = keyless;
             }
         }
         return partitions;
-    }
-
-    void forgetAllBut(Metadata metadata) {
-        lastKeyless.keySet().retainAll(metadata.topics().keySet());
-    }
-
-    /** Takes the partitions in turn, passing over those that cannot take writes unless all are like that. */
-    private int nextKeyless(Topic topic) {
-        int count = topic.partitions().size();
-        int last = lastKeyless.computeIfAbsent(topic.id(), id -> random.nextInt(count));
-        int next = IntStream.rangeClosed(last + 1, last + count)
-                .filter(turn -> topic.partitions().get(turn % count).isr().size() >= topic.minIsr())
-                .findFirst()
-                .orElse(last + 1);
-        lastKeyless.put(topic.id(), next % count);
-        return next % count;
     }
 
     private static int partitionOf(ByteBuffer key, Topic topic) {

@@ -24,6 +24,7 @@ import java.util.function.Consumer;
 public final class Records implements RecordApi {
     private final ClusterView cluster;
     private final Leaders leaders;
+    private final KeylessTurns turns;
     private final Partitioner partitioner;
     private final KnownCommits commits;
     private final Waits waits;
@@ -33,8 +34,9 @@ public final class Records implements RecordApi {
         this.leaders = leaders;
         commits = new KnownCommits(cluster::metadata);
         waits = new Waits(cluster.environment().budget());
-        partitioner = new Partitioner(cluster.environment().random());
-        cluster.watcher().onChange(partitioner::forgetAllBut);
+        turns = new KeylessTurns(cluster.environment().random(), cluster.scheduler()::nowMillis);
+        partitioner = new Partitioner(turns);
+        cluster.watcher().onChange(turns::forgetAllBut);
         cluster.watcher().onChange(commits::forgetAllBut);
     }
 
@@ -98,7 +100,9 @@ public final class Records implements RecordApi {
                 .map(place -> request.records().get(place).data())
                 .toList();
         int count = run.size();
+        turns.writeBegan(partition);
         Consumer<WriteOutcome> done = outcome -> {
+            turns.writeEnded(partition);
             if (outcome instanceof WriteOutcome.Written written) {
                 commits.raise(partition, written.offset() + count);
             }

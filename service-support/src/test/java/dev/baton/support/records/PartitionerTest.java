@@ -20,7 +20,9 @@ class PartitionerTest {
     private static final Partition SERVING = row(List.of(1));
     private static final Partition OFFLINE = row(List.of());
 
-    private final Partitioner partitioner = new Partitioner(new SplittableRandom(1));
+    private long nowMillis;
+    private final KeylessTurns turns = new KeylessTurns(new SplittableRandom(1), () -> nowMillis);
+    private final Partitioner partitioner = new Partitioner(turns);
 
     @Test
     void aKeyLandsWhereKafkasClientPutsIt() {
@@ -46,6 +48,25 @@ class PartitionerTest {
         }
 
         assertThat(requests).containsExactly(10, 0, 10, 10);
+    }
+
+    @Test
+    void overlappingRequestsShareAPartitionForAMomentAndTheOthersCatchUp() {
+        Topic topic = topic(List.of(SERVING, SERVING, SERVING));
+        int[] requests = new int[3];
+        int first = turns.next(topic);
+        turns.writeBegan(topic.partitionId(first));
+        requests[first]++;
+
+        for (nowMillis = 1; nowMillis < 10; nowMillis++) {
+            requests[turns.next(topic)]++;
+        }
+        assertThat(requests[first]).isEqualTo(10);
+        for (int i = 0; i < 20; i++) {
+            requests[turns.next(topic)]++;
+        }
+
+        assertThat(requests).containsExactly(10, 10, 10);
     }
 
     @Test

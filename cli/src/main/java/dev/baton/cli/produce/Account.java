@@ -1,5 +1,7 @@
 package dev.baton.cli.produce;
 
+import dev.baton.cli.exit.Cleanup;
+import dev.baton.cli.exit.Failure;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -39,7 +41,11 @@ final class Account {
         Arrays.fill(outcomes, sofar);
     }
 
+    /** After Ctrl-C nothing more is sent, or the account that has been printed would be wrong. */
     synchronized void sending() {
+        if (Cleanup.isExiting()) {
+            throw Failure.of("Interrupted.");
+        }
         inFlight = true;
     }
 

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.baton.cli.exit.Failure;
 import dev.baton.cli.http.Urls;
 import java.io.IOException;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -60,6 +61,12 @@ final class Bookmarks {
                 StandardOpenOption.TRUNCATE_EXISTING,
                 StandardOpenOption.DSYNC);
         Files.move(next, path(mark.file(), mark.target()), StandardCopyOption.ATOMIC_MOVE);
+        // A power loss may take later bookmarks, which only repeats requests. The first holds their keys.
+        if (mark.batches() == 0) {
+            try (FileChannel entries = FileChannel.open(folder)) {
+                entries.force(true);
+            }
+        }
     }
 
     void delete(Bookmark mark) throws IOException {

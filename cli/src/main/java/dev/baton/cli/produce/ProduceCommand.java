@@ -91,7 +91,9 @@ public final class ProduceCommand implements Runnable {
             } catch (IOException failed) {
                 throw Failure.of(stopped("Cannot go on: " + Terminal.harmless(failed.toString()), progress));
             } catch (Failure failure) {
-                throw failure.reworded(stopped(String.valueOf(failure.getMessage()), progress));
+                throw Cleanup.isExiting()
+                        ? failure
+                        : failure.reworded(stopped(String.valueOf(failure.getMessage()), progress));
             } finally {
                 interrupted.dismiss();
             }

@@ -55,17 +55,16 @@ class ExamplesIT {
 
     private void bill(String interpreter, String worker) throws IOException {
         try {
-            for (int crashes = 0; crashes < 3; crashes++) {
-                assertThat(run(interpreter, worker, "worker-1").exitCode()).isNotZero();
-            }
-            try (Run survivor = run(interpreter, worker, "worker-1")) {
+            try (Run survivor = run("sh", "-c", "until $0 $1 worker-1; do echo crashed; done", interpreter, worker)) {
                 await().atMost(LIMIT)
-                        .untilAsserted(
-                                () -> assertThat(get("/v1/groups/billing").findValues("lag"))
-                                        .as(survivor.printed())
-                                        .map(JsonNode::toString)
-                                        .containsExactly("0", "0"));
-                assertThat(survivor.lines()).contains("order 3: 35 with postage");
+                        .untilAsserted(() -> assertThat(cluster.get("gateway-1", "/v1/groups/billing")
+                                        .json()
+                                        .findValues("lag"))
+                                .as(survivor.printed())
+                                .map(JsonNode::toString)
+                                .containsExactly("0", "0"));
+                assertThat(survivor.lines())
+                        .contains("crashed", "order 1: 17 with postage", "order 3: 35 with postage");
             }
             assertThat(get("/v1/topics/orders-failed/records").findValues("total"))
                     .map(JsonNode::asString)

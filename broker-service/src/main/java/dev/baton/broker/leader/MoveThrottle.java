@@ -49,6 +49,11 @@ final class MoveThrottle {
         }
     }
 
+    /** A turn took so many bytes more than it said, or fewer. */
+    void correct(int bytes) {
+        owedBytes = Math.max(0, owedBytes + bytes);
+    }
+
     private void tick() {
         long now = scheduler.nowMillis();
         owedBytes = isOn() ? Math.max(0, owedBytes - (now - reckonedAtMillis) * bytesPerMilli()) : 0;

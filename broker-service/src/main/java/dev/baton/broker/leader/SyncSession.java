@@ -64,8 +64,8 @@ final class SyncSession {
     /** Partitions with news that can wait for the next reply. */
     private final Set<PartitionId> mentioned = new LinkedHashSet<>();
 
-    /** Throttled partitions whose turn has come. */
-    private final Set<PartitionId> released = new HashSet<>();
+    /** Throttled partitions whose turn has come, with the bytes that the throttle was told of. */
+    private final Map<PartitionId, Integer> released = new HashMap<>();
 
     private final Set<PartitionId> unreadable = new HashSet<>();
     private final Coalesced replying;
@@ -166,7 +166,7 @@ final class SyncSession {
     /** Whether the item's batches must wait for a turn, which is then asked for. The other partitions go on meanwhile. */
     private boolean holdsBack(SyncItem item) {
         PartitionId partition = item.partition();
-        boolean waits = isThrottled(item.leadership()) && !released.contains(partition) && item.bytes() > 0;
+        boolean waits = isThrottled(item.leadership()) && !released.containsKey(partition) && item.bytes() > 0;
         if (waits) {
             throttle.await(followerId, partition, () -> release(partition));
         }
@@ -178,9 +178,10 @@ final class SyncSession {
         if (item == null) {
             return 0;
         }
-        released.add(partition);
+        int bytes = Math.min(item.bytes(), item.maxBytes());
+        released.put(partition, bytes);
         review(partition);
-        return item.bytes();
+        return bytes;
     }
 
     private void reply() {
@@ -212,7 +213,6 @@ final class SyncSession {
         boolean large = bytes > SyncItem.MAX_BYTES / 2;
         chosen.forEach(due::remove);
         chosen.forEach(mentioned::remove);
-        chosen.forEach(released::remove);
         Gather.<SyncItem, Optional<SyncOrder>>all(
                 items, (item, then) -> item.order(order -> then.accept(orNothing(item, order))), orders -> {
                     // What was read after a lead ended may come from a log that another leader has rewritten.
@@ -243,6 +243,10 @@ final class SyncSession {
             return Optional.empty();
         }
         unreadable.remove(partition);
+        Integer told = released.remove(partition);
+        if (told != null && order.orThrow() instanceof SyncOrder.Extend extend) {
+            throttle.correct(extend.batches().length - told);
+        }
         return Optional.of(order.orThrow());
     }
 }

@@ -69,7 +69,8 @@ final class Replica implements Following.Owner {
         label = topic.label(log.id().index());
         log.configure(topic.setting(TopicSetting.SEGMENT_BYTES), topic.setting(TopicSetting.SEGMENT_MS));
         log.keys().configure(topic.setting(TopicSetting.IDEMPOTENCY_MS), topic.setting(TopicSetting.IDEMPOTENCY_KEYS));
-        log.advanceStart(row.trimmedBefore());
+        // After a forced election, a trim may speak of other records than those that this log has yet to save.
+        log.advanceStart(Math.min(row.trimmedBefore(), salvage.firstAtStake(log)));
         var wanted = new Role(row.leader(), row.leaderEpoch());
         if (wanted.equals(role)) {
             leaderships.update(log.id());

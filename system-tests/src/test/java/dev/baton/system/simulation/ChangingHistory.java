@@ -6,7 +6,6 @@ import dev.baton.gateway.operations.ElectionAdmin;
 import dev.baton.protocol.error.ErrorCode;
 import dev.baton.protocol.error.Result;
 import dev.baton.protocol.metadata.Topic;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -22,7 +21,7 @@ final class ChangingHistory {
     private final SimulatedCluster cluster;
     private final Operator operator;
     private final boolean calm;
-    private final List<Workload> workloads = new ArrayList<>();
+    private Workload workload;
     private boolean stopped;
 
     private ChangingHistory(World world) {
@@ -45,15 +44,17 @@ final class ChangingHistory {
         int factor = anyFactor();
         Topic topic = cluster.create(
                 TOPIC, world.random.nextInt(1, 3), factor, calm ? Map.of() : RandomHistory.config(world, factor));
-        Workload workload = addWorkload();
+        workload = calm
+                ? Workload.patient(cluster, TOPIC)
+                : new Workload(
+                        cluster, topic, world.pick(List.of(60, 150, 400)), List.of(30L, 1_000L, 5_000L, 30_000L));
         changeLater(world.pick(List.of(200, 600, 1_500)));
         int millis = world.random.nextInt(3_000, 10_000);
         if (calm) {
-            workload.writeNow();
             cluster.runFor(millis);
             stopped = true;
             settle();
-            workloads.forEach(Workload::stopWithoutFailures);
+            workload.stopWithoutFailures();
             world.count("histories without a fault or a failed request");
             return;
         }
@@ -62,7 +63,7 @@ final class ChangingHistory {
         nemesis.spareSegments();
         nemesis.rageFor(millis);
         stopped = true;
-        workloads.forEach(Workload::stop);
+        workload.stop();
         RandomHistory.recover(cluster);
         if (nemesis.destroyedData() && RandomHistory.lostEveryRight(cluster)) {
             world.count("histories left offline");
@@ -77,14 +78,6 @@ final class ChangingHistory {
         cluster.await(operator.limit(0, null)).orThrow();
         operator.awaitSettled();
         cluster.assertWhole();
-    }
-
-    private Workload addWorkload() {
-        List<Long> timeouts = calm ? List.of(SimulatedCluster.TIMEOUT_MILLIS) : List.of(30L, 1_000L, 5_000L, 30_000L);
-        var workload =
-                new Workload(cluster, cluster.topic(TOPIC), calm ? 40 : world.pick(List.of(60, 150, 400)), timeouts);
-        workloads.add(workload);
-        return workload;
     }
 
     private void changeLater(int meanPauseMillis) {
@@ -130,11 +123,7 @@ final class ChangingHistory {
         var added = operator.alter(
                 TOPIC, Math.min(MAX_PARTITIONS, topic.partitions().size() + 1), null, Map.of());
         note("partitions added", added);
-        var unused = added.thenRun(() -> world.after(100, () -> {
-            if (!stopped && !calm && workloads.size() < MAX_PARTITIONS) {
-                addWorkload();
-            }
-        }));
+        var unused = added.thenRun(() -> world.after(100, workload::spreadOut));
     }
 
     private <T> void note(String what, CompletableFuture<Result<T>> answer) {

@@ -16,11 +16,11 @@ import java.util.stream.Stream;
 final class Workload {
     private final SimulatedCluster cluster;
     private final World world;
-    private final Topic topic;
     private final int meanPauseMillis;
     private final List<Long> timeoutsMillis;
     private final List<CompletableFuture<WriteOutcome>> writes = new ArrayList<>();
     private final List<CompletableFuture<Result<Page>>> reads = new ArrayList<>();
+    private Topic topic;
     private int values;
     private boolean stopped;
 
@@ -47,6 +47,11 @@ final class Workload {
                     .toList();
             writes.add(client.write(topic, anyPartition(), batch, world.pick(timeoutsMillis)));
         }
+    }
+
+    /** Also uses the partitions that were added since. */
+    void spreadOut() {
+        topic = cluster.topic(topic.name());
     }
 
     void stop() {

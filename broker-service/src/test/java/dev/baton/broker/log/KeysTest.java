@@ -1,0 +1,205 @@
+package dev.baton.broker.log;
+
+import java.nio.ByteBuffer;
+import java.util.stream.Collectors;
+import dev.baton.protocol.batch.Hash;
+import java.io.IOException;
+import dev.baton.protocol.batch.KeyStamp;
+import java.util.List;
+import java.util.stream.LongStream;
+import java.util.Map;
+import java.util.Optional;
+import dev.baton.protocol.batch.RecordBatch;
+import dev.baton.protocol.batch.RecordData;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.SplittableRandom;
+import org.junit.jupiter.api.Test;
+import java.util.TreeMap;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import static dev.baton.broker.log.StoreFixture.ORDERS;
+
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class KeysTest {
+    private static final String FIRST_FILE = ORDERS + "/00000000000000000000.keys";
+
+    private StoreFixture fixture = new StoreFixture(0);
+
+    private static Hash key(long name) {
+        return new Hash(new SplittableRandom(name).nextLong(), name + 1);
+    }
+
+    /** Appends a batch for each name. */
+    private void append(int epoch, long from, long to) {
+        for (long name = from; name < to; name++) {
+            List<RecordData> records = List.of(new RecordData(0, null, ByteBuffer.allocate(1), List.of()));
+            RecordBatch batch = RecordBatch.read(ByteBuffer.wrap(KeyStamp.encodeBatch(records, key(name), key(0), 0)));
+            KeyStamp.of(batch).orElseThrow().place(batch, fixture.log().keys().count(), 0);
+            batch.place(fixture.log().end().offset(), epoch);
+            fixture.log().append(batch);
+        }
+    }
+
+    private Keys.Search search(long from, long to) {
+        Set<Hash> keys = LongStream.range(from, to).mapToObj(KeysTest::key).collect(Collectors.toSet());
+        return fixture.await(then -> fixture.log().keys().search(keys, then));
+    }
+
+    /** Those of the names that the log knows, each with its offset. */
+    private SortedMap<Long, Long> found(long from, long to) {
+        SortedMap<Long, Long> offsets = new TreeMap<>();
+        ((Keys.Search.Found) search(from, to)).entries().forEach((key, entry) -> offsets.put(key.low() - 1, entry.offset()));
+        return offsets;
+    }
+
+    private void assertKnowsExactly(long from, long to, long searchedTo) {
+        assertThat(found(0, searchedTo))
+                .isEqualTo(LongStream.range(from, to).boxed().collect(Collectors.toMap(name -> name, name -> name)));
+    }
+
+    private List<String> keyFiles() throws IOException {
+        return fixture.disk.list(ORDERS.toString()).stream()
+                .filter(name -> name.contains("keys"))
+                .toList();
+    }
+
+    private void mendFromLog() {
+        KeyMender mender = fixture.log().keys().mender();
+        for (KeyRange part : mender.parts()) {
+            fixture.<Optional<KeyMender.Gap>>await(then -> mender.fill(part, List.of(), then))
+                    .ifPresent(gap -> assertThat(
+                                    fixture.<Optional<KeyMender.Gap>>await(then -> mender.fillFromLog(gap, then)))
+                            .isEmpty());
+        }
+    }
+
+    @Test
+    void aLogWithoutKeysHasNoFileForThem() throws IOException {
+        fixture.appendDurably(0, 3);
+        assertThat(found(0, 1)).isEmpty();
+        fixture.stop();
+        fixture.restart();
+
+        assertThat(keyFiles()).isEmpty();
+    }
+
+    @Test
+    void theFilesKeepTheLastKeysAndAStartReadsNoneOfThem() throws IOException {
+        fixture.log().keys().configure(Long.MAX_VALUE, 10_000);
+        for (long from = 0; from < 40_000; from += 1_000) {
+            append(0, from, from + 1_000);
+            assertThat(found(from - 10, from + 1_010)).hasSize(from == 0 ? 1_000 : 1_010);
+            fixture.sync();
+        }
+        fixture.stop();
+        assertThat(keyFiles()).hasSize(4).contains("00000000000000016384.keys", "keys.table");
+
+        long readBefore = fixture.disk.bytesRead();
+        fixture.restart();
+        assertThat(fixture.disk.bytesRead() - readBefore).isLessThan(4_096);
+        fixture.log().keys().configure(Long.MAX_VALUE, 10_000);
+        assertKnowsExactly(30_000, 40_000, 41_000);
+    }
+
+    @Test
+    void aTruncationForgetsItsKeysAndGivesTheirNumbersToOthers() {
+        append(0, 0, 10);
+        fixture.sync();
+        assertKnowsExactly(0, 10, 20);
+        fixture.finish(done -> fixture.log().truncate(6, done));
+        append(1, 100, 102);
+        fixture.sync();
+
+        assertKnowsExactly(0, 6, 20);
+        assertThat(found(100, 110)).containsExactly(Map.entry(100L, 6L), Map.entry(101L, 7L));
+        assertThat(fixture.log().keys().count()).isEqualTo(8);
+    }
+
+    @Test
+    void theKeysMatchTheLogAfterAPowerLossAtAnyPoint() {
+        for (int seed = 0; seed < 300; seed++) {
+            fixture = new StoreFixture(seed);
+            fixture.log().configure(1_024, Long.MAX_VALUE);
+            fixture.disk.haltAfter(seed / 2);
+            for (int round = 0; round < 8 && !fixture.disk.isHalted(); round++) {
+                long end = fixture.log().end().offset();
+                append(round / 2, end, end + 4);
+                fixture.scheduler.advance(600);
+                if (round % 2 == 1 && !fixture.disk.isHalted()) {
+                    fixture.log().truncate(end + 1, () -> {});
+                } else {
+                    fixture.log().raiseHighWatermark(end);
+                    fixture.log().advanceStart(end);
+                }
+                fixture.scheduler.advance(100);
+            }
+            fixture.powerLoss();
+
+            long end = fixture.log().end().offset();
+            assertThat(fixture.log().keys().count()).as("seed %d", seed).isEqualTo(end);
+            assertThat(search(0, 40)).as("seed %d", seed).isInstanceOf(Keys.Search.Found.class);
+            assertKnowsExactly(0, end, 40);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"flipped", "short", "deleted"})
+    void damageIsNoticedAndMendedFromTheLog(String damage) throws IOException {
+        append(0, 0, 100);
+        fixture.sync();
+        fixture.stop();
+        switch (damage) {
+            case "flipped" -> fixture.disk.flipBit(FIRST_FILE, 50 * KeyEntry.BYTES + 20, 1);
+            case "short" -> fixture.shorten(FIRST_FILE, 99 * KeyEntry.BYTES);
+            default -> fixture.disk.deleteFolder(FIRST_FILE);
+        }
+        fixture.restart();
+
+        assertThat(search(500, 501)).isInstanceOf(Keys.Search.Incomplete.class);
+        mendFromLog();
+        assertKnowsExactly(0, 100, 200);
+    }
+
+    @Test
+    void aRottenTableIsBuiltAnew() throws IOException {
+        append(0, 0, 100);
+        fixture.sync();
+        assertKnowsExactly(0, 100, 200);
+        String table = ORDERS + "/keys.table";
+        for (int position = 4; position < fixture.disk.sizeBytes(table); position += 256) {
+            fixture.disk.flipBit(table, position, 0);
+        }
+
+        assertKnowsExactly(0, 100, 200);
+    }
+
+    @Test
+    void anEntryOfAnotherHistoryIsNotTaken() {
+        append(3, 0, 2);
+        fixture.sync();
+        fixture.disk.flipBit(FIRST_FILE, KeyEntry.BYTES, 0);
+        var deposed = new KeyEntry(new KeyStamp(key(9), key(0), 0, 1, 0), 1, 2);
+
+        KeyMender mender = fixture.log().keys().mender();
+        assertThat(fixture.<Optional<KeyMender.Gap>>await(
+                        then -> mender.fill(new KeyRange(0, 2), List.of(deposed), then)))
+                .contains(new KeyMender.Gap(new KeyRange(1, 2), 1, 0));
+    }
+
+    @Test
+    void keysOutliveTheirSegmentsTheCheckpointAndTheSnapshot() {
+        append(0, 0, 5);
+        fixture.sync();
+        fixture.log().raiseHighWatermark(5);
+        fixture.log().advanceStart(5);
+        fixture.stop();
+        fixture.disk.flipBit(ORDERS + "/checkpoint", 20, 0);
+        fixture.disk.deleteFolder(StoreFixture.file(5, "snapshot"));
+        fixture.restart();
+
+        assertKnowsExactly(0, 5, 10);
+    }
+}

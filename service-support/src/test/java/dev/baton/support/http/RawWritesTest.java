@@ -1,0 +1,69 @@
+package dev.baton.support.http;
+
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.net.http.HttpRequest.BodyPublishers;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import tools.jackson.databind.JsonNode;
+
+class RawWritesTest extends OnJetty {
+    private static final String RAW = "/v1/topics/orders/raw";
+    private static final String FORM = "application/x-www-form-urlencoded";
+
+    private JsonNode stored() {
+        return get(PARTITION).ok().get("records");
+    }
+
+    @Test
+    void theQueryAndTheContentTypeMakeTheRestOfTheRecord() {
+        String query = "?key=Zo%C3%AB+M%2B&partition=0&header=trace:a:b&header=trace:%20%FF";
+        post(RAW + query, "\uFEFFa=b&c\r\n", "Content-Type", FORM).ok();
+
+        JsonNode record = stored().get(0);
+        assertThat(api.writes.element().records().get(0).partition()).isZero();
+        assertThat(record.get("key").asString()).isEqualTo("Zoë M+");
+        assertThat(record.get("value").asString()).isEqualTo("\uFEFFa=b&c\r\n");
+        assertThat(record.get("headers"))
+                .hasToString("[{\"key\":\"trace\",\"value\":\"a:b\"},{\"key\":\"trace\",\"value\":\"/w==\","
+                        + "\"encoding\":\"base64\"},{\"key\":\"content-type\",\"value\":\"" + FORM + "\"}]");
+    }
+
+    @Test
+    void aReadFindsTheMostReadableEncoding() {
+        List.of("{\"total\": 12.50}\n", "null", "1 2", "").forEach(body -> post(RAW + "?key=&partition=", body).ok());
+        call("POST", RAW, BodyPublishers.ofByteArray(new byte[] {-1})).join().ok();
+
+        assertThat(stored().valueStream().map(record -> record.get("encoding").asString()))
+                .containsExactly("json", "text", "text", "text", "base64");
+        assertThat(stored().get(0).get("key").isNull()).isTrue();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {" a\né😀\n", " a\r\né😀", "\uFEFF a\r\n\r\n \t\né😀\r\n\n"})
+    void linesAreTheSameHoweverTheyWereSaved(String body) {
+        post(RAW + "?split=lines&key=k", body, "Content-Type", FORM).ok();
+
+        assertThat(stored().findValuesAsString("value")).containsExactly(" a", "é😀");
+        assertThat(stored().findValuesAsString("key")).containsExactly("k", "k");
+    }
+
+    @Test
+    void mistakesAreNamedAndWriteNothing() {
+        post(RAW + "?split=lines", "ab", "Content-Type", FORM).problem(400, "invalid_request", "--data-binary");
+        post(RAW + "?split=lines", " \n").problem(400, "invalid_request", "no line");
+        post(RAW + "?split=lines", "a\0\n\0").problem(400, "invalid_request", "UTF-16");
+        post(RAW + "?split=line", "a").problem(400, "invalid_request", "'lines'");
+        post(RAW + "?headers=a:b", "a").problem(400, "invalid_request", "'header'");
+        post(RAW + "?header=trace", "a").problem(400, "invalid_request", "name:value");
+        post(RAW + "?header=baton.idempotency:1", "a").problem(400, "invalid_request", "reserved");
+        post(RAW + "?key=a&key=b", "a").problem(400, "invalid_request", "twice");
+        post(RAW + "?split=lines", "a\n".repeat(100_001)).problem(413, "too_large", "100000 records");
+        post(RAW + "?split=lines&key=" + "k".repeat(4_000), "a\n".repeat(10_000))
+                .problem(413, "too_large", "keys and headers");
+
+        assertThat(api.writes).isEmpty();
+    }
+}

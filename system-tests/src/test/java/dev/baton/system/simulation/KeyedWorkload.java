@@ -1,0 +1,100 @@
+package dev.baton.system.simulation;
+
+import java.util.ArrayList;
+import java.util.concurrent.CompletableFuture;
+import java.util.List;
+import java.util.stream.Stream;
+import dev.baton.protocol.metadata.Topic;
+import dev.baton.support.records.WriteOutcome;
+import static org.assertj.core.api.Assertions.assertThat;
+
+/** Writers with idempotency keys, who repeat through any gateway: after an error, after silence, and for no reason. */
+final class KeyedWorkload {
+    private static final List<Long> TIMEOUTS_MILLIS = List.of(30L, 1_000L, 5_000L);
+
+    private final SimulatedCluster cluster;
+    private final World world;
+    private final Topic topic;
+    private final int meanPauseMillis;
+    private final List<KeyedRequest> requests = new ArrayList<>();
+    private int names;
+    private boolean stopped;
+
+    /** Writes nothing in half of the histories. */
+    KeyedWorkload(SimulatedCluster cluster, Topic topic) {
+        this.cluster = cluster;
+        this.topic = topic;
+        world = cluster.world;
+        meanPauseMillis = world.pick(List.of(80, 300));
+        if (world.chance(0.5)) {
+            next();
+        }
+    }
+
+    void stop() {
+        stopped = true;
+    }
+
+    /** In a healed cluster: every request that was not given up succeeds, where it did before if it did. */
+    void repeatAll() {
+        List<CompletableFuture<List<WriteOutcome>>> answers = requests.stream()
+                .map(request -> request.attempt(world.pick(cluster.clients), SimulatedCluster.TIMEOUT_MILLIS))
+                .toList();
+        answers.forEach(answer -> assertThat(cluster.await(answer)).allMatch(WriteOutcome.Written.class::isInstance));
+    }
+
+    private void next() {
+        world.after(world.random.nextInt(2 * meanPauseMillis), () -> {
+            if (stopped) {
+                return;
+            }
+            if (requests.isEmpty() || world.chance(0.7)) {
+                String key = "key-" + names++;
+                List<Integer> partitions = Stream.generate(
+                                () -> world.random.nextInt(topic.partitions().size()))
+                        .limit(world.random.nextInt(1, 4))
+                        .toList();
+                var request = new KeyedRequest(cluster, topic, key, key, partitions);
+                requests.add(request);
+                insistOn(request);
+            } else {
+                revisit(world.pick(requests));
+            }
+            next();
+        });
+    }
+
+    /** An impatient writer repeats while its last attempt is still under way. */
+    private void insistOn(KeyedRequest request) {
+        long timeoutMillis = world.pick(TIMEOUTS_MILLIS);
+        send(request, timeoutMillis);
+        world.after(world.chance(0.2) ? world.random.nextInt(10) : timeoutMillis + 300, () -> {
+            if (stopped || request.isAcknowledged()) {
+                return;
+            }
+            if (world.chance(0.8)) {
+                insistOn(request);
+            } else {
+                requests.remove(request);
+                request.abandon();
+            }
+        });
+    }
+
+    private void revisit(KeyedRequest request) {
+        if (request.isAcknowledged() && world.chance(0.3)) {
+            KeyedRequest misuse = request.withOtherValues("misuse-" + names++);
+            misuse.values().forEach(cluster.history::refused);
+            send(misuse, world.pick(TIMEOUTS_MILLIS));
+        } else {
+            send(request, world.pick(TIMEOUTS_MILLIS));
+        }
+    }
+
+    private void send(KeyedRequest request, long timeoutMillis) {
+        Client client = world.pick(cluster.clients);
+        if (client.gateway().isUp()) {
+            var unused = request.attempt(client, timeoutMillis);
+        }
+    }
+}

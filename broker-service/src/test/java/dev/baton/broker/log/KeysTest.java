@@ -1,25 +1,24 @@
 package dev.baton.broker.log;
 
-import java.nio.ByteBuffer;
-import java.util.stream.Collectors;
+import static dev.baton.broker.log.StoreFixture.ORDERS;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.baton.protocol.batch.Hash;
-import java.io.IOException;
 import dev.baton.protocol.batch.KeyStamp;
-import java.util.List;
-import java.util.stream.LongStream;
-import java.util.Map;
-import java.util.Optional;
 import dev.baton.protocol.batch.RecordBatch;
 import dev.baton.protocol.batch.RecordData;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.SplittableRandom;
-import org.junit.jupiter.api.Test;
 import java.util.TreeMap;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import static dev.baton.broker.log.StoreFixture.ORDERS;
-
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -51,7 +50,9 @@ class KeysTest {
     /** Those of the names that the log knows, each with its offset. */
     private SortedMap<Long, Long> found(long from, long to) {
         SortedMap<Long, Long> offsets = new TreeMap<>();
-        ((Keys.Search.Found) search(from, to)).entries().forEach((key, entry) -> offsets.put(key.low() - 1, entry.offset()));
+        ((Keys.Search.Found) search(from, to))
+                .entries()
+                .forEach((key, entry) -> offsets.put(key.low() - 1, entry.offset()));
         return offsets;
     }
 

@@ -1,20 +1,19 @@
 package dev.baton.protocol.json;
 
-import java.nio.ByteBuffer;
-import dev.baton.protocol.error.ErrorCode;
-import dev.baton.protocol.batch.Header;
-import java.util.List;
-import dev.baton.protocol.batch.RecordBatch;
-import dev.baton.protocol.batch.RecordData;
-import dev.baton.protocol.error.Result;
-import java.util.stream.Stream;
-import java.util.function.Supplier;
-import static org.assertj.core.api.Assertions.assertThat;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.code_intelligence.jazzer.junit.FuzzTest;
+import dev.baton.protocol.batch.Header;
+import dev.baton.protocol.batch.RecordBatch;
+import dev.baton.protocol.batch.RecordData;
+import dev.baton.protocol.error.ErrorCode;
+import dev.baton.protocol.error.Result;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Every body goes to every parser of the write routes. */
@@ -43,14 +42,17 @@ class RecordParserFuzzTest {
         check(() -> {
             List<RecordData> lines = RAW.lines(ByteBuffer.wrap(body), bytes -> {});
             assertThat(lines)
-                    .extracting(line -> ISO_8859_1.decode(line.value().duplicate()).toString())
+                    .extracting(
+                            line -> ISO_8859_1.decode(line.value().duplicate()).toString())
                     .isEqualTo(linesOf(body));
             return lines;
         });
     }
 
     private static List<String> linesOf(byte[] body) {
-        return Stream.of(new String(body, ISO_8859_1).replaceFirst("\\A\u00EF\u00BB\u00BF", "").split("\r?(\n|\\z)"))
+        return Stream.of(new String(body, ISO_8859_1)
+                        .replaceFirst("\\A\u00EF\u00BB\u00BF", "")
+                        .split("\r?(\n|\\z)"))
                 .filter(line -> !line.matches("[ \t\r]*"))
                 .toList();
     }

@@ -1,12 +1,12 @@
 package dev.baton.support.http;
 
-import dev.baton.protocol.error.ErrorCode;
-import java.util.List;
-import dev.baton.protocol.error.Problem;
-import org.junit.jupiter.api.Test;
-import dev.baton.support.records.WriteOutcome;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.baton.protocol.error.ErrorCode;
+import dev.baton.protocol.error.Problem;
+import dev.baton.support.records.WriteOutcome;
+import java.util.List;
+import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 
 class KeyedWritesTest extends OnJetty {

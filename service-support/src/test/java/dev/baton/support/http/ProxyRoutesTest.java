@@ -1,16 +1,16 @@
 package dev.baton.support.http;
 
-import java.nio.ByteBuffer;
-import dev.baton.protocol.error.ErrorCode;
-import java.util.function.Function;
-import java.util.List;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.baton.protocol.batch.RecordData;
-import org.junit.jupiter.api.Test;
+import dev.baton.protocol.error.ErrorCode;
 import dev.baton.support.records.WriteOutcome;
 import dev.baton.support.records.WriteRequest;
-import static org.assertj.core.api.Assertions.assertThat;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.function.Function;
+import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 
 class ProxyRoutesTest extends OnJetty {
@@ -34,7 +34,8 @@ class ProxyRoutesTest extends OnJetty {
     private List<String> sent(Function<RecordData, ByteBuffer> field) {
         return api.writes.element().records().stream()
                 .map(entry -> field.apply(entry.data()))
-                .map(bytes -> bytes == null ? null : UTF_8.decode(bytes.duplicate()).toString())
+                .map(bytes ->
+                        bytes == null ? null : UTF_8.decode(bytes.duplicate()).toString())
                 .toList();
     }
 
@@ -58,7 +59,9 @@ class ProxyRoutesTest extends OnJetty {
 
         assertThat(sent(RecordData::key)).containsExactly("key", null);
         assertThat(sent(RecordData::value)).containsExactly("hi", "");
-        assertThat(api.writes.element().records()).extracting(WriteRequest.Entry::partition).containsExactly(2, 1);
+        assertThat(api.writes.element().records())
+                .extracting(WriteRequest.Entry::partition)
+                .containsExactly(2, 1);
     }
 
     @Test

@@ -1,10 +1,10 @@
 package dev.baton.support.http;
 
-import java.util.List;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.net.http.HttpRequest.BodyPublishers;
+import java.util.List;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
@@ -33,7 +33,8 @@ class RawWritesTest extends OnJetty {
 
     @Test
     void aReadFindsTheMostReadableEncoding() {
-        List.of("{\"total\": 12.50}\n", "null", "1 2", "").forEach(body -> post(RAW + "?key=&partition=", body).ok());
+        List.of("{\"total\": 12.50}\n", "null", "1 2", "")
+                .forEach(body -> post(RAW + "?key=&partition=", body).ok());
         call("POST", RAW, BodyPublishers.ofByteArray(new byte[] {-1})).join().ok();
 
         assertThat(stored().valueStream().map(record -> record.get("encoding").asString()))

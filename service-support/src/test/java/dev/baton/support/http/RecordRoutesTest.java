@@ -93,7 +93,6 @@ class RecordRoutesTest extends OnJetty {
                         .asInt())
                 .isEqualTo(1);
         post(TOPIC, "").problem(400, "invalid_request", "no record");
-        post(TOPIC, "{\"value\": 1}", "Idempotency-Key", "k").problem(400, "invalid_request", "Idempotency-Key");
 
         assertThat(api.writes).isEmpty();
     }

@@ -103,12 +103,16 @@ final class Client implements AutoCloseable {
         });
     }
 
+    Optional<Reply> postOnce(String path, byte[] body, String idempotencyKey) {
+        return exchange(gatewayRun(), () -> connection.postOnce(path, body, idempotencyKey));
+    }
+
     @Override
     public void close() {
         connection.close();
     }
 
-    private String gatewayRun() {
+    String gatewayRun() {
         return gateway.name + "#" + gateway.starts();
     }
 
@@ -133,7 +137,7 @@ final class Client implements AutoCloseable {
         return Optional.of(reply);
     }
 
-    private static JsonNode json(Reply reply) {
+    static JsonNode json(Reply reply) {
         return reply.body().startsWith("{") ? reply.json() : MissingNode.getInstance();
     }
 

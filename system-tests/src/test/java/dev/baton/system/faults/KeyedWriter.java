@@ -1,17 +1,16 @@
 package dev.baton.system.faults;
 
-import java.util.stream.Collectors;
-import java.time.Duration;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.baton.cli.cluster.Role;
+import dev.baton.cli.http.Reply;
 import dev.baton.system.history.History;
-import java.util.stream.IntStream;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.SplittableRandom;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.baton.cli.exit.Failure;
-import dev.baton.cli.http.Connection;
-import dev.baton.cli.http.Reply;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import tools.jackson.databind.JsonNode;
 
 /**
@@ -24,7 +23,7 @@ final class KeyedWriter {
     private final Journal journal;
 
     /** Requests are numbered, and all below this one were acknowledged. */
-    private volatile int acknowledged;
+    private int acknowledged;
 
     private int begun;
 
@@ -63,8 +62,14 @@ final class KeyedWriter {
         try (var client = new Client(gateway, history, journal)) {
             String run = client.gatewayRun();
             Optional<Reply> reply = client.postOnce(path, body, "key-" + number);
-            reply.map(Client::json).ifPresent(answer -> partitions()
-                    .forEach(partition -> check(run, number, partition, answer.path("records").path(partition), old)));
+            reply.map(Client::json)
+                    .ifPresent(answer -> partitions()
+                            .forEach(partition -> check(
+                                    run,
+                                    number,
+                                    partition,
+                                    answer.path("records").path(partition),
+                                    old)));
             return reply;
         }
     }
@@ -78,7 +83,8 @@ final class KeyedWriter {
                 throw new AssertionError(run + " did not call " + value + " a duplicate: " + record);
             }
             journal.count(duplicate ? "keyed records repeated" : "keyed records written", 1);
-            history.acknowledged(run, Client.label(partition), record.get("offset").asLong(), value);
+            history.acknowledged(
+                    run, Client.label(partition), record.get("offset").asLong(), value);
         }
     }
 

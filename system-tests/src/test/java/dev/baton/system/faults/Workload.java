@@ -14,9 +14,10 @@ import java.util.concurrent.atomic.LongAccumulator;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 
-/** A writer for each gateway and partition, and a reader for each gateway, all at a gentle pace. */
+/** A writer for each gateway and partition, a reader for each gateway, and a keyed writer, all at a gentle pace. */
 final class Workload implements AutoCloseable {
     private static final int MEAN_REST_MILLIS = 150;
+    private static final String KEYED = "the keyed writer";
 
     final History history = new History();
     private final Journal journal;
@@ -41,6 +42,12 @@ final class Workload implements AutoCloseable {
             }
             repeat(gateway, seeds.split(), this::read);
         }
+        var keyed = new KeyedWriter(testbed, history);
+        acknowledgedRequests.put(KEYED, 0L);
+        repeat(testbed.nodes(Role.GATEWAY).get(0), seeds.split(), (unused, random) -> {
+            keyed.step(random, timeout(random));
+            acknowledgedRequests.put(KEYED, (long) keyed.acknowledged());
+        });
     }
 
     /** Waits until every writer has had a request acknowledged that began after this call. */

@@ -1,34 +1,34 @@
 package dev.baton.system.process;
 
-import org.junit.jupiter.api.AfterEach;
-import java.util.ArrayList;
-import org.junit.jupiter.api.BeforeEach;
-import java.util.stream.Collectors;
-import java.util.concurrent.CompletableFuture;
-import java.time.Duration;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.io.IOException;
-import java.util.function.IntFunction;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import java.io.UncheckedIOException;
-import static org.assertj.core.api.Assertions.assertThat;
 import static java.nio.charset.StandardCharsets.UTF_8;
-
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.baton.cli.http.Reply;
+import dev.baton.cli.traffic.TopicClient;
 import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.net.Socket;
 import java.net.URI;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.IntFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import java.util.zip.GZIPOutputStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import tools.jackson.databind.JsonNode;
 
@@ -134,11 +134,20 @@ class WritesIT {
         String type = "Content-Type: application/vnd.kafka.json.v2+json";
         byte[] body = "{\"records\": [{\"key\": \"k\", \"value\": {\"a\": 1}}]}".getBytes(UTF_8);
 
-        assertThat(post("gateway-1", "/topics/orders/partitions/2", body, type).orFail().json().at("/offsets/0/partition").asInt())
+        assertThat(post("gateway-1", "/topics/orders/partitions/2", body, type)
+                        .orFail()
+                        .json()
+                        .at("/offsets/0/partition")
+                        .asInt())
                 .isEqualTo(2);
-        assertThat(first(cluster.get("gateway-1", "/v1/topics/orders/partitions/2/records")).get("key").asString())
+        assertThat(first(cluster.get("gateway-1", "/v1/topics/orders/partitions/2/records"))
+                        .get("key")
+                        .asString())
                 .isEqualTo("\"k\"");
-        assertThat(post("gateway-1", "/topics/orders/partitions/3", body, type).json().get("error_code").asInt())
+        assertThat(post("gateway-1", "/topics/orders/partitions/3", body, type)
+                        .json()
+                        .get("error_code")
+                        .asInt())
                 .isEqualTo(40402);
     }
 
@@ -146,14 +155,19 @@ class WritesIT {
     void whatIsPastALimitIsRefusedAndWritesNothing() throws IOException {
         byte[] tenGigabytes = gzip(new byte[10 << 20], 1_000);
         for (String path : List.of(RECORDS, RAW, RAW + "?split=lines")) {
-            assertThat(post("gateway-1", path, tenGigabytes, "Content-Encoding: gzip").problem())
+            assertThat(post("gateway-1", path, tenGigabytes, "Content-Encoding: gzip")
+                            .problem())
                     .endsWith("(413 too_large)");
         }
-        assertThat(replyOn(open("gateway-1", RAW, Integer.MAX_VALUE, "Expect: 100-continue")).status()).isEqualTo(413);
+        assertThat(replyOn(open("gateway-1", RAW, Integer.MAX_VALUE, "Expect: 100-continue"))
+                        .status())
+                .isEqualTo(413);
         assertThat(post("gateway-1", RAW, new byte[(1 << 20) + 1]).problem()).contains("max.message.bytes");
-        assertThat(post("gateway-1", RECORDS, "{\"value\":1}".repeat(1_000_000).getBytes(UTF_8)).problem())
+        assertThat(post("gateway-1", RECORDS, "{\"value\":1}".repeat(1_000_000).getBytes(UTF_8))
+                        .problem())
                 .contains("100000 records");
-        assertThat(post("gateway-1", RECORDS, ("{\"value\":" + "[".repeat(10 << 20)).getBytes(UTF_8)).problem())
+        assertThat(post("gateway-1", RECORDS, ("{\"value\":" + "[".repeat(10 << 20)).getBytes(UTF_8))
+                        .problem())
                 .contains("500 levels");
         assertThat(orders.readAll()).isEmpty();
     }
@@ -174,8 +188,8 @@ class WritesIT {
             await().atMost(Duration.ofMinutes(1))
                     .pollInterval(Duration.ofMillis(500))
                     .until(() -> post("gateway-1", RECORDS, LARGEST).succeeded());
-            assertThat(stalled.subList(40, 43)).anySatisfy(
-                    socket -> assertThat(replyOn(socket).problem()).contains("too slowly"));
+            assertThat(stalled.subList(40, 43))
+                    .anySatisfy(socket -> assertThat(replyOn(socket).problem()).contains("too slowly"));
         } finally {
             for (Socket socket : stalled) {
                 socket.close();
@@ -196,7 +210,8 @@ class WritesIT {
         try {
             for (IntFunction<Reply> kind : kinds) {
                 Map<Integer, Long> statuses = IntStream.range(0, 200)
-                        .mapToObj(i -> CompletableFuture.supplyAsync(() -> kind.apply(i).status(), clients))
+                        .mapToObj(i -> CompletableFuture.supplyAsync(
+                                () -> kind.apply(i).status(), clients))
                         .toList()
                         .stream()
                         .collect(Collectors.groupingBy(CompletableFuture::join, Collectors.counting()));

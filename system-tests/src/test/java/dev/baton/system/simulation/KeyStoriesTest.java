@@ -1,17 +1,18 @@
 package dev.baton.system.simulation;
 
-import dev.baton.protocol.message.BrokerCall.AppendKeyed;
-import java.util.concurrent.CompletableFuture;
-import dev.baton.protocol.message.BrokerCall.CopyKeys;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.baton.protocol.error.ErrorCode;
-import java.util.stream.IntStream;
+import dev.baton.protocol.message.BrokerCall.AppendKeyed;
+import dev.baton.protocol.message.BrokerCall.CopyKeys;
+import dev.baton.support.records.RecordApi;
+import dev.baton.support.records.WriteOutcome;
 import java.util.List;
 import java.util.Map;
-import dev.baton.support.records.RecordApi;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import dev.baton.support.records.WriteOutcome;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** An idempotency key has its records written once, whatever happens between a request and its repeat. */
 class KeyStoriesTest extends Story {
@@ -42,15 +43,20 @@ class KeyStoriesTest extends Story {
 
     /** The history insists on the first offset. */
     private static void assertWritten(WriteOutcome outcome, boolean duplicate) {
-        assertThat(outcome).isInstanceOfSatisfying(
-                WriteOutcome.Written.class, written -> assertThat(written.duplicate()).isEqualTo(duplicate));
+        assertThat(outcome)
+                .isInstanceOfSatisfying(
+                        WriteOutcome.Written.class,
+                        written -> assertThat(written.duplicate()).isEqualTo(duplicate));
     }
 
     private void awaitRetention() {
         long end = logOf(row().leader()).end().offset();
-        cluster.await("no running broker has the records", () -> cluster.brokers.stream()
-                .filter(Host::isUp)
-                .allMatch(broker -> broker.segments(partition()).stream().allMatch(path -> path.endsWith(end + ".log"))));
+        cluster.await(
+                "no running broker has the records",
+                () -> cluster.brokers.stream()
+                        .filter(Host::isUp)
+                        .allMatch(broker ->
+                                broker.segments(partition()).stream().allMatch(path -> path.endsWith(end + ".log"))));
     }
 
     private void rotFirstKey(int brokerId) {

@@ -1,23 +1,24 @@
 package dev.baton.system.simulation;
 
-import java.nio.ByteBuffer;
-import java.util.Collections;
-import java.util.concurrent.CompletableFuture;
-import java.util.HashMap;
-import java.util.HashSet;
-import dev.baton.support.records.Idempotency;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import dev.baton.support.records.RecordApi;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.baton.protocol.batch.RecordData;
 import dev.baton.protocol.error.Result;
-import java.util.Set;
 import dev.baton.protocol.metadata.Topic;
+import dev.baton.support.records.Idempotency;
+import dev.baton.support.records.RecordApi;
 import dev.baton.support.records.WriteOutcome;
 import dev.baton.support.records.WriteRequest;
-import static org.assertj.core.api.Assertions.assertThat;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.nio.ByteBuffer;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 
 /**
  * One request with an idempotency key, through all its attempts. The history sees to it that each record has one copy and
@@ -81,16 +82,19 @@ final class KeyedRequest {
         Set<String> acknowledgedBefore = Set.copyOf(acknowledged);
         attempts++;
         var answer = new CompletableFuture<List<WriteOutcome>>();
-        host.run().execute(() -> api.write(request, result -> {
-            List<WriteOutcome> outcomes = result instanceof Result.Failed<List<WriteOutcome>> failed
-                    ? Collections.nCopies(values.size(), new WriteOutcome.NotWritten(0, failed.problem()))
-                    : result.orThrow();
-            cluster.world.note(host.name, () -> values + " under key " + key + ": " + outcomes);
-            for (int i = 0; i < values.size(); i++) {
-                check(host, i, outcomes.get(i), acknowledgedBefore.contains(values.get(i)));
-            }
-            assertThat(answer.complete(outcomes)).as("%s has one answer", key).isTrue();
-        }));
+        host.run()
+                .execute(() -> api.write(request, result -> {
+                    List<WriteOutcome> outcomes = result instanceof Result.Failed<List<WriteOutcome>> failed
+                            ? Collections.nCopies(values.size(), new WriteOutcome.NotWritten(0, failed.problem()))
+                            : result.orThrow();
+                    cluster.world.note(host.name, () -> values + " under key " + key + ": " + outcomes);
+                    for (int i = 0; i < values.size(); i++) {
+                        check(host, i, outcomes.get(i), acknowledgedBefore.contains(values.get(i)));
+                    }
+                    assertThat(answer.complete(outcomes))
+                            .as("%s has one answer", key)
+                            .isTrue();
+                }));
         return answer;
     }
 
@@ -109,11 +113,16 @@ final class KeyedRequest {
         if (outcome instanceof WriteOutcome.Written written) {
             cluster.history.acknowledged(host.name, label(index), written.offset(), value);
             if (written.duplicate()) {
-                cluster.world.count(acknowledgedBefore ? "repeats of acknowledged records" : "repeats of unconfirmed records");
+                cluster.world.count(
+                        acknowledgedBefore ? "repeats of acknowledged records" : "repeats of unconfirmed records");
                 assertThat(attempts).as("attempts at %s, a duplicate", value).isGreaterThan(1);
             } else {
-                assertThat(calledNew.add(value)).as("only one attempt wrote %s", value).isTrue();
-                assertThat(acknowledgedBefore).as("%s was acknowledged before it was written", value).isFalse();
+                assertThat(calledNew.add(value))
+                        .as("only one attempt wrote %s", value)
+                        .isTrue();
+                assertThat(acknowledgedBefore)
+                        .as("%s was acknowledged before it was written", value)
+                        .isFalse();
             }
             acknowledged.add(value);
         } else if (outcome instanceof WriteOutcome.NotWritten) {

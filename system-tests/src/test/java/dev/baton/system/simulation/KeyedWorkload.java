@@ -1,12 +1,13 @@
 package dev.baton.system.simulation;
 
-import java.util.ArrayList;
-import java.util.concurrent.CompletableFuture;
-import java.util.List;
-import java.util.stream.Stream;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.baton.protocol.metadata.Topic;
 import dev.baton.support.records.WriteOutcome;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 
 /** Writers with idempotency keys, who repeat through any gateway: after an error, after silence, and for no reason. */
 final class KeyedWorkload {

@@ -21,6 +21,9 @@ class RandomHistoriesTest {
                     .containsKeys(
                             "records written",
                             "records not written",
+                            "repeats of acknowledged records",
+                            "repeats of unconfirmed records",
+                            "keyed records given up as not written",
                             "records of unknown outcome",
                             "resent batches acknowledged by a later leader",
                             "followers told to truncate",

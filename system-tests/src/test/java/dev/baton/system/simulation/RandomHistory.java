@@ -73,14 +73,17 @@ final class RandomHistory {
         world.note("test", () -> layout + ", factor " + factor + ", " + topic.config());
         var workload =
                 new Workload(cluster, topic, world.pick(List.of(60, 150, 400)), List.of(30L, 1_000L, 5_000L, 30_000L));
+        var keyed = new KeyedWorkload(cluster, topic);
         var nemesis = new Nemesis(cluster, topic, workload);
         nemesis.rageFor(world.random.nextInt(3_000, 14_000));
         workload.stop();
+        keyed.stop();
         recover(cluster);
         if (nemesis.destroyedData() && lostEveryRight(cluster)) {
             world.count("histories left offline, since every replica with the right to lead was destroyed");
         } else {
             cluster.assertWhole();
+            keyed.repeatAll();
         }
         return new Summary(world.counts(), world.fingerprint());
     }

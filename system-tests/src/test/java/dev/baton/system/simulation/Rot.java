@@ -2,6 +2,7 @@ package dev.baton.system.simulation;
 
 import dev.baton.protocol.batch.CorruptBatchException;
 import dev.baton.protocol.batch.RecordBatch;
+import dev.baton.protocol.metadata.Partition;
 import dev.baton.protocol.metadata.PartitionId;
 import dev.baton.protocol.metadata.Topic;
 import java.nio.ByteBuffer;
@@ -12,7 +13,10 @@ import java.util.Set;
 
 /** Flips bits in brokers' files, wherever the promise says that nothing may be lost by it. */
 final class Rot {
-    private static final int CHECKPOINT_END_OFFSET_FROM_ITS_END = 44;
+    private static final int CHECKPOINT_EPOCHS_AT = 42;
+    private static final int EPOCH_BYTES = 12;
+    private static final int PRODUCER_BYTES = 26;
+    private static final int SEGMENT_BYTES = 52;
 
     private record Stored(BrokerHost broker, PartitionId partition, String path, int position, RecordBatch batch) {}
 
@@ -22,6 +26,7 @@ final class Rot {
     private final List<Stored> flipped = new ArrayList<>();
     private final Set<BrokerHost> withoutCheckpoint = new HashSet<>();
     private BrokerHost withRottenTail;
+    private BrokerHost withRottenKeys;
     private boolean sparesSegments;
 
     Rot(SimulatedCluster cluster, Topic topic) {
@@ -36,7 +41,9 @@ final class Rot {
 
     /** Whether another replica may be destroyed without taking the last sound copy of some batch with it. */
     boolean isHealed() {
-        return withRottenTail == null && flipped.stream().allMatch(batch -> holds(batch.broker(), batch));
+        return withRottenTail == null
+                && withRottenKeys == null
+                && flipped.stream().allMatch(batch -> holds(batch.broker(), batch));
     }
 
     /** Strikes a committed batch of which another replica has a sound copy that no recovery will cut off. */
@@ -73,9 +80,29 @@ final class Rot {
         flipOneOf(
                 broker,
                 broker.files(partition.toString()).stream()
-                        .filter(path ->
-                                path.endsWith(".index") || path.endsWith(".snapshot") || path.endsWith(".recent"))
+                        .filter(path -> path.endsWith(".index")
+                                || path.endsWith(".snapshot")
+                                || path.endsWith(".recent")
+                                || path.endsWith(".table"))
                         .toList());
+        inKeys(broker, partition);
+    }
+
+    /** Strikes the idempotency keys of one broker in a history, while other replicas are known to have them all. */
+    private void inKeys(BrokerHost broker, PartitionId partition) {
+        List<String> files = broker.files(partition.toString()).stream()
+                .filter(path -> path.endsWith(".keys"))
+                .toList();
+        Partition row = cluster.quorum.metadata().partition(partition);
+        boolean othersHaveThem = row.isr().size() > 1
+                && !row.underReplicated()
+                && withoutCheckpoint.isEmpty()
+                && cluster.brokers.stream().allMatch(other -> other.equals(broker) || cluster.isLive(other));
+        if (!files.isEmpty() && othersHaveThem && (withRottenKeys == null || withRottenKeys.equals(broker))) {
+            withRottenKeys = broker;
+            flipOneOf(broker, files);
+            world.count("bits flipped in key files");
+        }
     }
 
     /** Strikes a file that vouches for others, which may cost the replica its right to lead. */
@@ -116,8 +143,14 @@ final class Rot {
         if (withoutCheckpoint.contains(broker) || !broker.disk.exists(path)) {
             return 0;
         }
-        byte[] checkpoint = broker.read(path);
-        return ByteBuffer.wrap(checkpoint).getLong(checkpoint.length - CHECKPOINT_END_OFFSET_FROM_ITS_END);
+        ByteBuffer in = ByteBuffer.wrap(broker.read(path));
+        int producersAt = endOfList(in, CHECKPOINT_EPOCHS_AT, EPOCH_BYTES) + Long.BYTES;
+        int segmentsAt = endOfList(in, producersAt, PRODUCER_BYTES);
+        return in.getLong(endOfList(in, segmentsAt, SEGMENT_BYTES) - SEGMENT_BYTES + Long.BYTES);
+    }
+
+    private static int endOfList(ByteBuffer in, int at, int elementBytes) {
+        return at + Integer.BYTES + in.getInt(at) * elementBytes;
     }
 
     /** Each segment's batches, up to the first that fails its checksum. */

@@ -23,6 +23,7 @@ import dev.baton.protocol.message.BrokerCall.DescribeLogs;
 import dev.baton.protocol.message.BrokerCall.DescribeReplicas;
 import dev.baton.protocol.message.BrokerCall.Digest;
 import dev.baton.protocol.message.BrokerCall.Fetch;
+import dev.baton.protocol.message.BrokerCall.ListLogs;
 import dev.baton.protocol.message.BrokerCall.Locate;
 import dev.baton.protocol.message.BrokerCall.Ping;
 import dev.baton.protocol.message.BrokerCall.Probe;
@@ -83,6 +84,7 @@ public final class BrokerNode {
                 .on(DescribeReplicas.class, inspection::describeReplicas)
                 .on(Digest.class, inspection::digest)
                 .on(Copy.class, new Copies(replicas, environment.budget())::copy)
+                .on(ListLogs.class, membership::listLogs)
                 .on(Probe.class, membership::probed)
                 .on(Ping.class, (ping, responder) -> responder.reply(membership.alive()));
         new Coordinators(cluster, replicas.leaderships(), repairs).serveOn(routes);

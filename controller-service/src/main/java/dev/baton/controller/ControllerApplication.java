@@ -4,9 +4,16 @@ import dev.baton.controller.folder.DataFolder;
 import dev.baton.controller.quorum.QuorumHealth;
 import dev.baton.controller.quorum.QuorumLifecycle;
 import dev.baton.controller.quorum.RatisLog;
+import dev.baton.controller.quorum.RatisSeating;
+import dev.baton.controller.roster.Admissions;
+import dev.baton.controller.roster.Applicant;
 import dev.baton.controller.roster.Quorum;
 import dev.baton.controller.roster.RollCall;
+import dev.baton.controller.roster.Roster;
+import dev.baton.protocol.message.ControllerCall.Apply;
 import dev.baton.protocol.message.ControllerCall.Introduce;
+import dev.baton.protocol.message.ControllerCall.ListControllers;
+import dev.baton.protocol.message.ControllerCall.TakeIn;
 import dev.baton.protocol.runtime.Environment;
 import dev.baton.protocol.runtime.Routes;
 import dev.baton.support.discovery.Discovery;
@@ -69,37 +76,46 @@ public class ControllerApplication {
     }
 
     @Bean
+    Roster roster(Quorum quorum, RatisLog log, Discovery discovery) {
+        return new Roster(quorum, new RatisSeating(log), discovery::announcedControllers);
+    }
+
+    @Bean
     ControllerNode controllerNode(
             ControllerProperties properties,
             Quorum quorum,
             Environment environment,
             NodeThread thread,
             RatisLog log,
-            Discovery discovery) {
+            Roster roster) {
         ControllerSettings settings = properties.settings(quorum);
         Rehearsal.run();
-        return thread.call(() -> new ControllerNode(environment, settings, log, discovery::announcedControllers));
+        return thread.call(() -> new ControllerNode(environment, settings, log, roster::members));
     }
 
     @Bean
-    RollCall rollCall(Environment environment, Quorum quorum, DataFolder folder) {
-        return new RollCall(environment, quorum, folder.storageId(), folder::roster);
-    }
-
-    @Bean
-    Routes routes(ControllerNode node, RollCall rollCall) {
-        return node.routes().on(Introduce.class, (call, responder) -> responder.reply(rollCall.introduction()));
+    Routes routes(Environment environment, ControllerNode node, Roster roster, DataFolder folder) {
+        var admissions = new Admissions(environment.scheduler(), roster, node::isActive, folder::roster);
+        return node.routes()
+                .on(Introduce.class, (call, responder) -> responder.reply(folder.introduction()))
+                .on(Apply.class, (call, responder) -> responder.reply(admissions.hear(call)))
+                .on(ListControllers.class, (call, responder) -> responder.reply(admissions.list()))
+                .on(TakeIn.class, (call, responder) -> responder.reply(admissions.takeIn(call)));
     }
 
     @Bean
     QuorumLifecycle quorumLifecycle(
+            Environment environment,
             DataFolder folder,
-            RollCall rollCall,
+            Roster roster,
             RatisLog log,
             ControllerNode node,
             NodeThread thread,
             ObjectProvider<Halt> halt) {
-        return new QuorumLifecycle(folder, rollCall, log, node, thread, halt.getIfAvailable(() -> Halt.PROCESS));
+        var rollCall = new RollCall(environment, roster.listed(), folder::introduction);
+        var applicant = new Applicant(environment, roster.listed(), roster.seating(), folder.raftId());
+        return new QuorumLifecycle(
+                folder, rollCall, applicant, log, node, thread, halt.getIfAvailable(() -> Halt.PROCESS));
     }
 
     @Bean

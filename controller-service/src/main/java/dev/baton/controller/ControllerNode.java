@@ -17,14 +17,18 @@ import dev.baton.protocol.message.ControllerCall.Elect;
 import dev.baton.protocol.message.ControllerCall.Heartbeat;
 import dev.baton.protocol.message.ControllerCall.Leave;
 import dev.baton.protocol.message.ControllerCall.LimitMoves;
+import dev.baton.protocol.message.ControllerCall.Member;
 import dev.baton.protocol.message.ControllerCall.MoveReplicas;
 import dev.baton.protocol.message.ControllerCall.OpenGroups;
+import dev.baton.protocol.message.ControllerCall.ReadRestore;
 import dev.baton.protocol.message.ControllerCall.ReadStatus;
 import dev.baton.protocol.message.ControllerCall.Rebalance;
+import dev.baton.protocol.message.ControllerCall.Recall;
 import dev.baton.protocol.message.ControllerCall.Register;
 import dev.baton.protocol.message.ControllerCall.RemoveBroker;
 import dev.baton.protocol.message.ControllerCall.ReplicasPurged;
 import dev.baton.protocol.message.ControllerCall.Report;
+import dev.baton.protocol.message.ControllerCall.RestoreBackup;
 import dev.baton.protocol.message.ControllerCall.StepAside;
 import dev.baton.protocol.message.ControllerCall.Suspect;
 import dev.baton.protocol.message.ControllerCall.Trim;
@@ -34,7 +38,7 @@ import dev.baton.protocol.metadata.Delta;
 import dev.baton.protocol.metadata.Metadata;
 import dev.baton.protocol.runtime.Environment;
 import dev.baton.protocol.runtime.Routes;
-import java.util.Map;
+import java.util.List;
 import java.util.OptionalInt;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -48,7 +52,7 @@ public final class ControllerNode implements LogListener {
 
     private final Environment environment;
     private final ControllerSettings settings;
-    private final Supplier<Map<Integer, String>> announcedUrls;
+    private final Supplier<List<Member>> members;
     private final MetadataLog log;
     private final Ledger ledger = new Ledger();
     private final Tally tally = new Tally();
@@ -57,16 +61,13 @@ public final class ControllerNode implements LogListener {
 
     /** Starts on standby, with empty metadata. */
     public ControllerNode(Environment environment, ControllerSettings settings, MetadataLog log) {
-        this(environment, settings, log, Map::of);
+        this(environment, settings, log, settings::listedMembers);
     }
 
-    /** Takes its peers' URLs from {@code announcedUrls} where that has one, since a peer may have moved. */
+    /** Asks who the controllers are whenever it needs to know, since they may change or move. */
     public ControllerNode(
-            Environment environment,
-            ControllerSettings settings,
-            MetadataLog log,
-            Supplier<Map<Integer, String>> announcedUrls) {
-        this.announcedUrls = announcedUrls;
+            Environment environment, ControllerSettings settings, MetadataLog log, Supplier<List<Member>> members) {
+        this.members = members;
         this.environment = environment;
         this.settings = settings;
         this.log = log;
@@ -83,7 +84,12 @@ public final class ControllerNode implements LogListener {
                 .on(Heartbeat.class, (call, responder) -> serving().heartbeats().receive(call, responder))
                 .on(Leave.class, (call, responder) -> serving().membership().leave(call, responder))
                 .on(Suspect.class, (call, responder) -> serving().membership().suspect(call, responder))
-                .on(Watch.class, (call, responder) -> serving().watchers().watch(call, responder))
+                .on(Watch.class, (call, responder) -> serving().watch(call, responder))
+                .on(
+                        RestoreBackup.class,
+                        (call, responder) -> serving().restores().restore(call, responder))
+                .on(Recall.class, (call, responder) -> serving().restores().recall(call, responder))
+                .on(ReadRestore.class, (call, responder) -> serving().restores().readStatus(responder))
                 .on(ChangeIsr.class, (call, responder) -> serving().changeIsr(call, responder))
                 .on(StepAside.class, (call, responder) -> serving().stepAside(call, responder))
                 .on(Report.class, (call, responder) -> serving().report(call, responder))
@@ -141,7 +147,7 @@ public final class ControllerNode implements LogListener {
                 "Controller {} is active, at metadata version {}",
                 settings.nodeId(),
                 metadata().version());
-        term = new Term(environment, settings, this::currentUrls, ledger, log);
+        term = new Term(environment, settings, members, ledger, log);
         term.begin();
     }
 
@@ -172,14 +178,14 @@ public final class ControllerNode implements LogListener {
         return term;
     }
 
-    private Map<Integer, String> currentUrls() {
-        return settings.urlsAfter(announcedUrls.get());
-    }
-
     private Problem notActive() {
         String detail = "Controller " + settings.nodeId() + " is not the active one.";
         String url = activePeer.isPresent() && activePeer.getAsInt() != settings.nodeId()
-                ? currentUrls().get(activePeer.getAsInt())
+                ? members.get().stream()
+                        .filter(member -> member.id() == activePeer.getAsInt())
+                        .map(Member::url)
+                        .findAny()
+                        .orElse(null)
                 : null;
         return url == null
                 ? ErrorCode.NO_CONTROLLER.because(detail + " Try again once a majority of the controllers is up.")

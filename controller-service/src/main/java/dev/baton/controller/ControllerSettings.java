@@ -3,10 +3,10 @@ package dev.baton.controller;
 import static java.util.Objects.requireNonNull;
 
 import dev.baton.protocol.message.ControllerCall.Heartbeat;
+import dev.baton.protocol.message.ControllerCall.Member;
 import java.time.Duration;
-import java.util.Map;
+import java.util.List;
 import java.util.SortedMap;
-import java.util.TreeMap;
 
 /**
  * What a controller is told when it starts.
@@ -42,11 +42,10 @@ public record ControllerSettings(
         }
     }
 
-    /** The members' URLs, with each peer where it last announced itself. */
-    SortedMap<Integer, String> urlsAfter(Map<Integer, String> announced) {
-        SortedMap<Integer, String> urls = new TreeMap<>(controllerUrls);
-        urls.replaceAll((id, listed) -> id == nodeId ? listed : announced.getOrDefault(id, listed));
-        return urls;
+    List<Member> listedMembers() {
+        return controllerUrls.entrySet().stream()
+                .map(listed -> new Member(listed.getKey(), listed.getValue(), false))
+                .toList();
     }
 
     String ownUrl() {

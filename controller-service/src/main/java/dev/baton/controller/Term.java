@@ -16,6 +16,7 @@ import dev.baton.controller.liveness.Membership;
 import dev.baton.controller.moves.Drains;
 import dev.baton.controller.moves.Mover;
 import dev.baton.controller.moves.Moves;
+import dev.baton.controller.restore.Restores;
 import dev.baton.controller.topics.Topics;
 import dev.baton.controller.watch.Watchers;
 import dev.baton.protocol.error.Problem;
@@ -25,13 +26,14 @@ import dev.baton.protocol.message.ControllerCall.Member;
 import dev.baton.protocol.message.ControllerCall.Report;
 import dev.baton.protocol.message.ControllerCall.Status;
 import dev.baton.protocol.message.ControllerCall.StepAside;
+import dev.baton.protocol.message.ControllerCall.Update;
+import dev.baton.protocol.message.ControllerCall.Watch;
 import dev.baton.protocol.metadata.Change.ClusterFormed;
 import dev.baton.protocol.metadata.Id;
 import dev.baton.protocol.runtime.Environment;
 import dev.baton.protocol.runtime.Responder;
 import dev.baton.protocol.runtime.Scheduler;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Supplier;
 
 /** One stretch as the active controller. It holds all that is not in the metadata, so none of that outlives it. */
@@ -51,12 +53,13 @@ final class Term {
     private final Moves moves;
     private final Drains drains;
     private final Mover mover;
+    private final Restores restores;
     private final Chore formation;
 
     Term(
             Environment environment,
             ControllerSettings settings,
-            Supplier<Map<Integer, String>> urls,
+            Supplier<List<Member>> members,
             Ledger ledger,
             MetadataLog log) {
         this.environment = environment;
@@ -69,17 +72,18 @@ final class Term {
         membership = new Membership(contacts, detector, committer);
         heartbeats = new Heartbeats(scheduler, ledger, contacts, detector, committer);
         leadership = new Leadership(clock, settings.preferredLeaderAfter(), ledger, contacts, committer);
-        watchers = new Watchers(scheduler, ledger, () -> members(urls.get(), settings.nodeId()));
+        watchers = new Watchers(scheduler, ledger, () -> withActive(members.get(), settings.nodeId()));
         topics = new Topics(environment.random(), settings.defaultReplicationFactor(), committer);
         moves = new Moves(committer);
         drains = new Drains(settings.defaultReplicationFactor(), committer);
         mover = new Mover(settings.defaultReplicationFactor(), ledger, contacts, committer);
+        restores = new Restores(environment, ledger, committer);
         formation = new Chore(committer, this::formCluster);
     }
 
-    private static List<Member> members(Map<Integer, String> urls, int activeId) {
-        return urls.entrySet().stream()
-                .map(member -> new Member(member.getKey(), member.getValue(), member.getKey() == activeId))
+    private static List<Member> withActive(List<Member> members, int activeId) {
+        return members.stream()
+                .map(member -> new Member(member.id(), member.url(), member.id() == activeId, member.down()))
                 .toList();
     }
 
@@ -91,8 +95,12 @@ final class Term {
         return heartbeats;
     }
 
-    Watchers watchers() {
-        return watchers;
+    Restores restores() {
+        return restores;
+    }
+
+    void watch(Watch call, Responder<Update> responder) {
+        watchers.watch(restores.translate(call), responder);
     }
 
     Topics topics() {
@@ -154,6 +162,7 @@ final class Term {
         }
         detector.tick();
         leadership.tick();
+        restores.tick();
         mover.tick();
     }
 

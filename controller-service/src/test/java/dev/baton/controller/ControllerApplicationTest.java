@@ -9,10 +9,14 @@ import dev.baton.controller.roster.Quorum;
 import dev.baton.protocol.error.ProblemException;
 import dev.baton.protocol.error.Result;
 import dev.baton.protocol.message.Call;
+import dev.baton.protocol.message.ControllerCall.Controllers;
+import dev.baton.protocol.message.ControllerCall.ListControllers;
 import dev.baton.protocol.message.ControllerCall.Member;
 import dev.baton.protocol.message.ControllerCall.ReadStatus;
 import dev.baton.protocol.message.ControllerCall.Status;
+import dev.baton.protocol.message.ControllerCall.TakeIn;
 import dev.baton.protocol.message.ControllerCall.Watch;
+import dev.baton.protocol.message.Seat;
 import dev.baton.protocol.metadata.Id;
 import dev.baton.protocol.runtime.Environment;
 import dev.baton.support.node.Halt;
@@ -30,7 +34,6 @@ import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -95,6 +98,10 @@ class ControllerApplicationTest {
                 .orElseThrow();
     }
 
+    private Controllers controllers() {
+        return call(active(), new ListControllers()).orThrow();
+    }
+
     private Id clusterId() {
         return SOON.ignoreExceptionsInstanceOf(ProblemException.class)
                 .until(
@@ -120,7 +127,7 @@ class ControllerApplicationTest {
     }
 
     @Test
-    void threeControllersOutliveTheActiveOneAndBarItOnceItHasLostItsDisk() throws Exception {
+    void threeControllersOutliveTheActiveOneAndTakeItBackOnlyAsANewMemberOnceItHasLostItsDisk() throws Exception {
         members = FreePorts.quorum(3);
         start(1);
         assertThat(health(1, "/readiness").statusCode()).isEqualTo(200);
@@ -141,8 +148,21 @@ class ControllerApplicationTest {
         FileSystemUtils.deleteRecursively(root.resolve("controller-" + first));
         assertThat(halted).isNotDone();
         start(first);
-        assertThat(halted.get(90, TimeUnit.SECONDS)).hasMessageContaining("lost its disk");
+        int other = first % 3 + 1;
+        SOON.ignoreExceptionsInstanceOf(ProblemException.class)
+                .until(() -> controllers().members().get(first - 1).down()
+                        && !controllers().waiting().isEmpty());
         assertThat(root.resolve("controller-" + first + "/raft")).doesNotExist();
+        List<Seat> waiting = controllers().waiting();
+        assertThatThrownBy(() -> call(active(), new TakeIn(waiting, false)).orThrow())
+                .hasMessageContaining("is a member already");
+
+        SOON.ignoreExceptionsInstanceOf(ProblemException.class)
+                .until(() -> call(active(), new TakeIn(waiting, true)).orThrow().done());
+        assertThat(controllers().members()).hasSize(3).noneMatch(Member::down);
+        running.remove(other).close();
+        assertThat(clusterId()).isEqualTo(cluster);
+        assertThat(halted).isNotDone();
     }
 
     @Test

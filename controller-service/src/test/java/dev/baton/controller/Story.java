@@ -2,6 +2,8 @@ package dev.baton.controller;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.baton.controller.roster.Quorum;
+import dev.baton.controller.roster.Roster;
 import dev.baton.protocol.error.ErrorCode;
 import dev.baton.protocol.error.Result;
 import dev.baton.protocol.message.BrokerCall.Probe;
@@ -50,7 +52,10 @@ final class Story implements Network {
                 Duration.ofSeconds(2),
                 Duration.ofSeconds(10));
         node = new ControllerNode(
-                new Environment(clock, this, random, new ByteBudget(1 << 20)), settings, log, () -> announcedUrls);
+                new Environment(clock, this, random, new ByteBudget(1 << 20)),
+                settings,
+                log,
+                roster(settings)::members);
         routes = node.routes();
         log.feed(node);
     }
@@ -148,5 +153,12 @@ final class Story implements Network {
         boolean silent =
                 result instanceof Result.Failed<R> failed && failed.problem().code() == ErrorCode.TIMED_OUT;
         return clock.after(silent ? timeoutMillis : 1, () -> then.accept(result));
+    }
+
+    private Roster roster(ControllerSettings settings) {
+        var peers = new TreeMap<Integer, Quorum.Peer>();
+        settings.controllerUrls().forEach((id, url) -> peers.put(id, new Quorum.Peer(id, url, "controller-" + id, 1)));
+        var quorum = new Quorum(settings.nodeId(), peers);
+        return new Roster(quorum, new FakeSeating(quorum), () -> announcedUrls);
     }
 }

@@ -4,6 +4,8 @@ import dev.baton.gateway.admin.ClusterOverview;
 import dev.baton.gateway.admin.TopicAdmin;
 import dev.baton.gateway.admin.Trimmer;
 import dev.baton.gateway.admin.Verifier;
+import dev.baton.gateway.controllers.Backups;
+import dev.baton.gateway.controllers.ControllerAdmin;
 import dev.baton.gateway.groups.Consumers;
 import dev.baton.gateway.groups.GroupAdmin;
 import dev.baton.gateway.groups.GroupRouter;
@@ -88,6 +90,14 @@ public final class GatewayNode {
 
     public GroupAdmin groups() {
         return groups;
+    }
+
+    public ControllerAdmin controllers() {
+        return new ControllerAdmin(cluster);
+    }
+
+    public Backups backups() {
+        return new Backups(cluster);
     }
 
     public Trimmer trimmer() {

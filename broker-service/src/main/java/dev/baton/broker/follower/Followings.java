@@ -32,6 +32,11 @@ public final class Followings {
         }
     }
 
+    /** Call it once every following has ended, since each poll speaks for one incarnation of this broker. */
+    public void forgetPolls() {
+        byLeader.clear();
+    }
+
     public void durable(PartitionId partition) {
         LeaderPoll poll = byPartition.get(partition);
         if (poll != null) {

@@ -19,6 +19,7 @@ import java.util.zip.CRC32C;
 enum Frame {
     IDENTITY("BTID"),
     CATALOG("BTCA"),
+    LAYOUT("BTLA"),
     CHECKPOINT("BTCP"),
     SNAPSHOT("BTSN");
 

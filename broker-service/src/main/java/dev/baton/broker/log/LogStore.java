@@ -35,6 +35,7 @@ public final class LogStore {
 
     private final Volume volume;
     private final LogSet logs;
+    private final LayoutFile layout;
     private final TaskQueue queue = new TaskQueue();
     private Identity identity;
     private Cancellable timer = Cancellable.NOTHING;
@@ -44,6 +45,7 @@ public final class LogStore {
         this.volume = volume;
         this.identity = identity;
         this.logs = logs;
+        layout = new LayoutFile(volume);
     }
 
     /**
@@ -153,6 +155,10 @@ public final class LogStore {
             volume.scheduler().after(DELETE_PAUSE_MILLIS, () -> delete(which, what, done, false));
         };
         inTurn(finished -> logs.delete(which, what, done, again, finished));
+    }
+
+    public LayoutFile layout() {
+        return layout;
     }
 
     public long freeBytes() {

@@ -5,20 +5,26 @@ import dev.baton.broker.replication.Replicas;
 import dev.baton.protocol.error.ErrorCode;
 import dev.baton.protocol.error.Result;
 import dev.baton.protocol.message.BrokerCall.Alive;
+import dev.baton.protocol.message.BrokerCall.HeldLogs;
+import dev.baton.protocol.message.BrokerCall.ListLogs;
 import dev.baton.protocol.message.BrokerCall.Probe;
 import dev.baton.protocol.message.ControllerCall.Committed;
 import dev.baton.protocol.message.ControllerCall.Heartbeat;
 import dev.baton.protocol.message.ControllerCall.Leave;
+import dev.baton.protocol.message.ControllerCall.Recall;
 import dev.baton.protocol.message.ControllerCall.Register;
 import dev.baton.protocol.metadata.Broker;
 import dev.baton.protocol.metadata.Id;
+import dev.baton.protocol.metadata.Layout;
 import dev.baton.protocol.metadata.Metadata;
 import dev.baton.protocol.metadata.PartitionId;
+import dev.baton.protocol.runtime.Coalesced;
 import dev.baton.protocol.runtime.Deadline;
 import dev.baton.protocol.runtime.Responder;
 import dev.baton.support.cluster.ClusterView;
 import dev.baton.support.cluster.ControllerClient;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +42,9 @@ public final class Membership {
     private static final long HEARTBEAT_SLACK_MILLIS = 750;
     private static final long LEAVE_MILLIS = 5_000;
 
+    /** Closing the logs and the process takes disk and processor time from successors that may share them. */
+    private static final long LINGER_MILLIS = 250;
+
     /** A disk that has finished nothing for this long silences the heartbeats, so that other replicas take over. */
     private static final long STALL_MILLIS = 3_000;
 
@@ -52,11 +61,18 @@ public final class Membership {
     private final LogStore store;
     private final Replicas replicas;
     private final Identity identity;
-    private final long bootId;
+
     private final Consumer<Register> onRegistering;
+    private final Coalesced remembering;
+    private long bootId;
+
+    /** The restore from which the metadata descended when this broker last looked. */
+    private @Nullable Id restoreId;
+
     private State state = State.REGISTERING;
     private @Nullable ErrorCode lastRefusal;
     private boolean stalled;
+    private boolean hasSeenMetadata;
 
     public Membership(
             ClusterView cluster,
@@ -70,6 +86,7 @@ public final class Membership {
         this.replicas = replicas;
         this.identity = identity;
         bootId = cluster.environment().random().nextLong();
+        remembering = new Coalesced(cluster.scheduler(), this::remember);
     }
 
     public void start() {
@@ -90,6 +107,15 @@ public final class Membership {
         cluster.controller().foundActive(probe.controllerUrl());
     }
 
+    public void listLogs(ListLogs call, Responder<HeldLogs> responder) {
+        if (state != State.LIVE || call.bootId() != bootId || !call.restoreId().equals(restoreId)) {
+            throw ErrorCode.STALE_CALLER
+                    .because("This broker has not seen that registration.")
+                    .exception();
+        }
+        responder.reply(new Holdings(store, replicas, identity.brokerId()).pageAfter(call.after(), cluster.metadata()));
+    }
+
     /** Has the controller move this broker's leaderships now. It keeps serving until it sees that, or gives up. */
     public void leave(Runnable done) {
         boolean member = isMember();
@@ -105,7 +131,11 @@ public final class Membership {
                         new Leave(identity.brokerId(), bootId),
                         deadline,
                         result -> result.match(
-                                left -> cluster.watcher().await(left.version(), deadline, seen -> done.run()),
+                                left -> cluster.watcher()
+                                        .await(
+                                                left.version(),
+                                                deadline,
+                                                seen -> cluster.scheduler().after(LINGER_MILLIS, done)),
                                 problem -> {
                                     LOG.warn("Stopping without a hand-over: {}", problem.detail());
                                     done.run();
@@ -125,12 +155,61 @@ public final class Membership {
             }
             if (clusterId == null || fresh instanceof Result.Failed) {
                 cluster.scheduler().after(ControllerClient.RETRY_MILLIS, this::prepareToRegister);
-            } else if (store.clusterId() == null) {
+            } else if (!clusterId.equals(store.clusterId())) {
                 store.join(clusterId, this::prepareToRegister);
             } else {
-                register();
+                recallThenRegister();
             }
         });
+    }
+
+    /** A restore must know where this broker last saw each partition before it counts this broker's logs. */
+    private void recallThenRegister() {
+        Id restored = restoreId;
+        Layout known = store.layout()
+                .latest()
+                .filter(layout -> restored != null
+                        && layout.clusterId().equals(store.clusterId())
+                        && !restored.equals(layout.restoreId()))
+                .orElse(null);
+        if (known == null) {
+            register();
+            return;
+        }
+        Deadline deadline = cluster.deadlineAfter(CALL_MILLIS);
+        Runnable again = () -> cluster.scheduler().after(ControllerClient.RETRY_MILLIS, this::prepareToRegister);
+        cluster.controller()
+                .call(
+                        new Recall(known, known.version()),
+                        deadline,
+                        result -> result.match(
+                                taken -> cluster.watcher().await(taken.version(), deadline, seen -> {
+                                    if (seen instanceof Result.Ok
+                                            && state == State.REGISTERING
+                                            && Objects.equals(restored, restoreId)) {
+                                        register();
+                                    } else {
+                                        again.run();
+                                    }
+                                }),
+                                problem -> again.run()));
+    }
+
+    /** Ends this incarnation, as a restart would. The restored controllers never knew it. */
+    private void startOver() {
+        bootId = cluster.environment().random().nextLong();
+        if (isMember()) {
+            LOG.info("Giving up every role, and registering with the restored controllers");
+            state = State.REGISTERING;
+            replicas.suspend();
+            cluster.scheduler().execute(this::prepareToRegister);
+        }
+    }
+
+    private void remember() {
+        if (isMember()) {
+            store.layout().keep(Layout.of(cluster.metadata()));
+        }
     }
 
     private void register() {
@@ -148,6 +227,14 @@ public final class Membership {
     }
 
     private void observe(Metadata metadata) {
+        if (!Objects.equals(metadata.restoreId(), restoreId)) {
+
+            restoreId = metadata.restoreId();
+            if (hasSeenMetadata) {
+                startOver();
+            }
+        }
+        hasSeenMetadata = true;
         Broker self = metadata.brokers().get(identity.brokerId());
         if (self == null || self.bootId() != bootId) {
             if (isMember()) {
@@ -168,13 +255,15 @@ public final class Membership {
             LOG.info("Broker {} is {} in cluster {}", self.id(), self.live() ? "live" : "fenced", metadata.clusterId());
         }
         replicas.apply(self);
+        remembering.request();
         if (before == State.REGISTERING) {
-            heartbeat();
+            heartbeat(bootId);
         }
     }
 
-    private void heartbeat() {
-        if (!isMember()) {
+    private void heartbeat(long forBootId) {
+        Runnable next = () -> heartbeat(forBootId);
+        if (!isMember() || forBootId != bootId) {
             return;
         }
         if (stalled != store.stalledMillis() > STALL_MILLIS) {
@@ -182,7 +271,7 @@ public final class Membership {
             LOG.warn(stalled ? "The disk has stalled, so heartbeats stop" : "The disk works again");
         }
         if (stalled) {
-            cluster.scheduler().after(Heartbeat.HOLD_MILLIS, this::heartbeat);
+            cluster.scheduler().after(Heartbeat.HOLD_MILLIS, next);
             return;
         }
         Metadata metadata = cluster.metadata();
@@ -198,7 +287,7 @@ public final class Membership {
                         call,
                         Heartbeat.HOLD_MILLIS + HEARTBEAT_SLACK_MILLIS,
                         result -> result.match(
-                                held -> heartbeat(),
-                                problem -> cluster.scheduler().after(ControllerClient.RETRY_MILLIS, this::heartbeat)));
+                                held -> next.run(),
+                                problem -> cluster.scheduler().after(ControllerClient.RETRY_MILLIS, next)));
     }
 }

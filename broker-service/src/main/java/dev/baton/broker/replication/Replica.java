@@ -89,6 +89,10 @@ final class Replica implements Following.Owner {
         }
     }
 
+    boolean isAtRest() {
+        return !busy && log.durableOffset() == log.end().offset();
+    }
+
     void resign() {
         if (role != null) {
             role = null;

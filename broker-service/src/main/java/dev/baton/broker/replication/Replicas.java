@@ -46,6 +46,9 @@ public final class Replicas implements LogStore.Listener {
     private final SortedMap<Integer, List<String>> newRoles = new TreeMap<>();
     private final Coalesced announcing;
 
+    /** Logs whose damage or doubt the controller has yet to act on. A restore must still be able to ask for it. */
+    private final SortedSet<PartitionId> unreported = new TreeSet<>();
+
     /** Null before this run's registration and after its end, when the roles in the metadata are another run's. */
     private @Nullable Broker self;
 
@@ -77,13 +80,20 @@ public final class Replicas implements LogStore.Listener {
         self = registered;
         Metadata metadata = cluster.metadata();
         if (first) {
-            List.copyOf(replicas.values()).forEach(Replica::conditionReported);
+            unreported.addAll(replicas.keySet());
+        }
+        for (PartitionId id : List.copyOf(unreported)) {
+            if (!metadata.awaitsRestore(id) && unreported.remove(id) && replicas.containsKey(id)) {
+                replicas.get(id).conditionReported();
+            }
         }
         List.copyOf(replicas.values()).forEach(replica -> replica.assign(metadata, registered));
         deleteOrdered(metadata);
         evictions.apply();
         List<PartitionId> missing = assigned(metadata)
                 .filter(id -> !replicas.containsKey(id) && !failures.containsKey(id) && !creating.contains(id))
+                // An empty log would hide from a restore that this replica has lost its own.
+                .filter(id -> !metadata.awaitsRestore(id))
                 .toList();
         if (first || !missing.isEmpty()) {
             creating.addAll(missing);
@@ -97,8 +107,20 @@ public final class Replicas implements LogStore.Listener {
 
     public void stop() {
         stopped = true;
+        suspend();
+    }
+
+    /** Gives up every role, until {@link #apply} brings another registration. */
+    public void suspend() {
         self = null;
         replicas.values().forEach(Replica::resign);
+        followings.forgetPolls();
+    }
+
+    /** Whether all of the log is on disk, and nothing is being cut off it. */
+    public boolean isAtRest(PartitionId partition) {
+        Replica replica = replicas.get(partition);
+        return replica != null && replica.isAtRest();
     }
 
     /** The partitions that the metadata places on this broker. */

@@ -72,6 +72,10 @@ final class Chronicle {
     }
 
     private void broker(@Nullable Broker old, Broker now) {
+        if (now.incarnation() == 0) {
+            // A restore knows of it, but it has yet to register.
+            return;
+        }
         if (old == null || old.incarnation() != now.incarnation()) {
             returned(
                     Event.Type.BROKER_REGISTERED,

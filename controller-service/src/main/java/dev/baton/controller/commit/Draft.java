@@ -40,6 +40,10 @@ public final class Draft {
         return commitVersion;
     }
 
+    public long wallClockMillis() {
+        return wallClockMillis;
+    }
+
     /** Adds the changes, which are logged and told as events under this cause. */
     public void add(String cause, List<? extends Change> more) {
         add(cause, more, null);

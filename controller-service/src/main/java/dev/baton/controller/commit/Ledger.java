@@ -27,7 +27,8 @@ public final class Ledger {
         if (!callersCluster.equals(metadata.clusterId())) {
             throw ErrorCode.WRONG_CLUSTER
                     .because("The caller belongs to cluster " + callersCluster + ", but these controllers run cluster "
-                            + metadata.clusterId() + ". Check baton.controllers, or restore the controllers' data.")
+                            + metadata.clusterId()
+                            + ". Check baton.controllers, or restore a backup: baton cluster restore FILE")
                     .exception();
         }
     }
@@ -63,10 +64,12 @@ public final class Ledger {
 
     /** The deltas from that version to the current one, unless some are forgotten. */
     public Optional<List<Delta>> deltasAfter(long version) {
-        long missed = metadata.version() - version;
-        return missed > recent.size()
-                ? Optional.empty()
-                : Optional.of(recent.stream().skip(recent.size() - missed).toList());
+        // A restore makes the version leap, so the deltas cannot be counted off.
+        List<Delta> missed =
+                recent.stream().filter(delta -> delta.version() > version).toList();
+        return (missed.isEmpty() ? metadata.version() : missed.get(0).version() - 1) == version
+                ? Optional.of(missed)
+                : Optional.empty();
     }
 
     boolean endsWith(Delta delta) {

@@ -1,6 +1,8 @@
 package dev.baton.controller.folder;
 
 import dev.baton.controller.roster.Quorum;
+import dev.baton.protocol.message.ControllerCall.Introduction;
+import dev.baton.protocol.message.Seat;
 import dev.baton.protocol.metadata.Id;
 import dev.baton.support.node.BadSettingException;
 import java.io.IOException;
@@ -9,6 +11,7 @@ import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -28,13 +31,14 @@ public final class DataFolder implements AutoCloseable {
     private static final String LOCK = "lock";
     private static final String RAFT = "raft";
     private static final String RESTORE =
-            "Restore the folder. With three or more controllers, the others run without this one.";
+            "Restore the folder. Or, if a majority of the controllers is sound, empty it, start this controller, and run: baton cluster controllers replace ID";
 
     /**
      * What the folder says of itself.
      *
      * @param raftAddresses those of the quorum that it was made for, by member id
-     * @param roster empty until the roll call has ended
+     * @param roster the quorum's founders; empty until this folder has founded it or was invited
+     * @param seats the members at that moment; empty in a folder of an earlier release, whose members go by their ids
      * @param snapshotIndex the Raft index that its snapshot must reach; null until Ratis has made its own folder
      */
     record Identity(
@@ -43,6 +47,7 @@ public final class DataFolder implements AutoCloseable {
             Id storageId,
             Map<Integer, String> raftAddresses,
             Map<Integer, Id> roster,
+            List<Seat> seats,
             @Nullable Long snapshotIndex) {}
 
     record Applied(long index) {}
@@ -76,8 +81,13 @@ public final class DataFolder implements AutoCloseable {
             var opened = new DataFolder(
                     root,
                     lock,
-                    new Identity(FORMAT, quorum.ownId(), storageId, quorum.raftAddresses(), Map.of(), null));
-            opened.storeRoster(quorum.peers().isEmpty() ? Map.of(quorum.ownId(), storageId) : Map.of());
+                    new Identity(FORMAT, quorum.ownId(), storageId, quorum.raftAddresses(), Map.of(), List.of(), null));
+            Map<Integer, Id> alone = Map.of(quorum.ownId(), storageId);
+            if (quorum.peers().isEmpty()) {
+                opened.storeRoster(alone, quorum.seatsOf(alone));
+            } else {
+                opened.storeRoster(Map.of(), List.of());
+            }
             return opened;
         } catch (IOException | RuntimeException failure) {
             lock.close();
@@ -93,6 +103,31 @@ public final class DataFolder implements AutoCloseable {
         return identity.roster();
     }
 
+    /** This folder's name in Raft. */
+    public String raftId() {
+        Identity known = identity;
+        return known.seats().isEmpty() && !known.roster().isEmpty()
+                ? Integer.toString(known.nodeId())
+                : Seat.raftIdOf(known.nodeId(), known.storageId());
+    }
+
+    /** The members to start from, until the Raft log names others. A newcomer is not among them. */
+    public List<Seat> seats() {
+        Identity known = identity;
+        return !known.seats().isEmpty()
+                ? known.seats()
+                : new TreeMap<>(known.raftAddresses())
+                        .entrySet().stream()
+                                .map(member -> new Seat(
+                                        member.getKey(), member.getKey().toString(), "", member.getValue()))
+                                .toList();
+    }
+
+    public Introduction introduction() {
+        Identity known = identity;
+        return new Introduction(known.nodeId(), known.storageId(), known.roster(), known.seats());
+    }
+
     public Path raftFolder() {
         return root.resolve(RAFT);
     }
@@ -102,13 +137,13 @@ public final class DataFolder implements AutoCloseable {
         return Optional.ofNullable(identity.snapshotIndex());
     }
 
-    public void storeRoster(Map<Integer, Id> roster) throws IOException {
-        store(roster, identity.snapshotIndex());
+    public void storeRoster(Map<Integer, Id> roster, List<Seat> seats) throws IOException {
+        store(roster, seats, identity.snapshotIndex());
     }
 
     /** Remembers how far the snapshot reaches, so that its loss cannot pass for a state that was always empty. */
     public void storeSnapshotIndex(long index) throws IOException {
-        store(identity.roster(), index);
+        store(identity.roster(), identity.seats(), index);
     }
 
     /** A Raft index that the snapshot or the log must reach. Empty if none was stored, or its file is damaged. */
@@ -142,9 +177,11 @@ public final class DataFolder implements AutoCloseable {
                 fault + " A controller that forgot its log or its votes must not vote again.", RESTORE);
     }
 
-    private synchronized void store(Map<Integer, Id> roster, @Nullable Long snapshotIndex) throws IOException {
+    private synchronized void store(Map<Integer, Id> roster, List<Seat> seats, @Nullable Long snapshotIndex)
+            throws IOException {
         Identity old = identity;
-        var next = new Identity(FORMAT, old.nodeId(), old.storageId(), old.raftAddresses(), roster, snapshotIndex);
+        var next =
+                new Identity(FORMAT, old.nodeId(), old.storageId(), old.raftAddresses(), roster, seats, snapshotIndex);
         SealedFile.write(root.resolve(IDENTITY), SealedFile.seal(next));
         identity = next;
     }
@@ -178,15 +215,6 @@ public final class DataFolder implements AutoCloseable {
             throw new BadSettingException(
                     root + " belongs to controller " + stored.nodeId() + ", not " + quorum.ownId() + ".",
                     "Correct baton.node-id or baton.data-dir.");
-        }
-        boolean staysAlone =
-                stored.raftAddresses().size() == 1 && quorum.peers().isEmpty();
-        // Ratis goes by the members in its log, and would silently keep calling the old ones.
-        if (!stored.roster().isEmpty() && !staysAlone && !stored.raftAddresses().equals(quorum.raftAddresses())) {
-            throw new BadSettingException(
-                    root + " belongs to a quorum with the Raft addresses " + new TreeMap<>(stored.raftAddresses())
-                            + ", but baton.quorum gives " + quorum.raftAddresses() + ".",
-                    "Start the controllers with the members and Raft ports that they were founded with.");
         }
         return stored;
     }

@@ -1,7 +1,6 @@
 package dev.baton.controller.quorum;
 
 import dev.baton.controller.folder.SealedFile;
-import dev.baton.controller.roster.Quorum;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -28,17 +27,14 @@ import org.apache.ratis.thirdparty.io.grpc.ServerInterceptor;
  */
 final class DurableVotes {
 
-    private record Route(String fromId, String toAddress) {}
-
     /** The hook on outgoing calls is one for the whole process, which may hold several members. */
-    private static final Map<Route, Path> FOLDERS = new ConcurrentHashMap<>();
+    private static final Map<String, Path> FOLDERS = new ConcurrentHashMap<>();
 
     private DurableVotes() {}
 
     /** Covers the member's votes for itself. The interceptor that it returns covers those for others. */
-    static ServerInterceptor keepIn(Path logFolder, Quorum quorum) {
-        String ownId = Integer.toString(quorum.ownId());
-        quorum.peers().forEach(peer -> FOLDERS.put(new Route(ownId, peer.raftAddress()), logFolder));
+    static ServerInterceptor keepIn(Path logFolder, String raftId) {
+        FOLDERS.put(raftId, logFolder);
         return new BeforeReply(logFolder);
     }
 
@@ -60,8 +56,7 @@ final class DurableVotes {
                         String fromId =
                                 request.getServerRequest().getRequestorId().toStringUtf8();
                         // The hook also sees channels that belong to no member.
-                        Optional.ofNullable(FOLDERS.get(new Route(fromId, next.authority())))
-                                .ifPresent(DurableVotes::sync);
+                        Optional.ofNullable(FOLDERS.get(fromId)).ifPresent(DurableVotes::sync);
                     }
                     super.sendMessage(message);
                 }

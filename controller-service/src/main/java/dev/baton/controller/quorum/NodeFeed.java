@@ -1,6 +1,7 @@
 package dev.baton.controller.quorum;
 
 import dev.baton.controller.commit.LogListener;
+import dev.baton.protocol.message.Seat;
 import dev.baton.protocol.metadata.Delta;
 import dev.baton.protocol.metadata.Metadata;
 import dev.baton.protocol.runtime.Scheduler;
@@ -41,7 +42,7 @@ final class NodeFeed {
 
     static OptionalInt leaderOf(DivisionInfo member) {
         return Stream.ofNullable(member.getLeaderId())
-                .mapToInt(leader -> Integer.parseInt(leader.toString()))
+                .mapToInt(leader -> Seat.idOf(leader.toString()))
                 .findAny();
     }
 

@@ -1,5 +1,6 @@
 package dev.baton.controller.quorum;
 
+import dev.baton.protocol.message.Seat;
 import dev.baton.support.health.Names;
 import dev.baton.support.health.Symptoms;
 import java.util.List;
@@ -13,7 +14,6 @@ import org.springframework.boot.health.contributor.HealthIndicator;
 
 /** What this member knows of the quorum. A missing majority is {@code DEGRADED}: no restart of this one would cure it. */
 public final class QuorumHealth implements HealthIndicator {
-    private static final long SILENT_AFTER_MILLIS = 3_000;
 
     /** Only the leader hears from every member. */
     public record Attendance(int members, List<String> silent) {}
@@ -43,7 +43,8 @@ public final class QuorumHealth implements HealthIndicator {
                 symptoms.degraded("This controller has left the quorum.");
                 symptoms.detail("role", "closed");
             } else {
-                symptoms.degraded("This controller has yet to join the quorum. To form it, all members must be up.");
+                symptoms.degraded(
+                        "This controller has yet to join the quorum. To form it, all members must be up. To enter one that exists, see: baton cluster controllers");
                 symptoms.detail("role", "joining");
             }
             symptoms.detail("metadata_version", log.metadataVersion());
@@ -68,9 +69,9 @@ public final class QuorumHealth implements HealthIndicator {
             return new Attendance(
                     followers.size() + 1,
                     followers.stream()
-                            .filter(follower -> follower.getLastRpcElapsedTimeMs() > SILENT_AFTER_MILLIS)
-                            .map(follower ->
-                                    "controller-" + follower.getId().getId().toStringUtf8())
+                            .filter(follower -> follower.getLastRpcElapsedTimeMs() > RatisSeating.SILENT_AFTER_MILLIS)
+                            .map(follower -> "controller-"
+                                    + Seat.idOf(follower.getId().getId().toStringUtf8()))
                             .sorted()
                             .toList());
         });

@@ -1,8 +1,9 @@
 package dev.baton.controller.quorum;
 
-import dev.baton.controller.roster.Quorum;
+import dev.baton.protocol.message.Seat;
 import dev.baton.support.link.LinkCredentials;
 import dev.baton.support.node.NodeTrust;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -45,16 +46,19 @@ final class RaftSecurity {
 
     private RaftSecurity() {}
 
-    static Parameters parameters(Quorum quorum, NodeTrust trust, ServerInterceptor votes) {
+    /** Only these addresses are shown the secret. */
+    static void trust(NodeTrust trust, Collection<Seat> peers) {
+        trust.secret().ifPresent(secret -> peers.forEach(peer -> SECRETS_BY_ADDRESS.put(peer.raftAddress(), secret)));
+    }
+
+    static Parameters parameters(String raftId, NodeTrust trust, ServerInterceptor votes) {
         var parameters = new Parameters();
         trust.tls().ifPresent(bundle -> GrpcConfigKeys.TLS.setConf(parameters, tls(bundle, trust.isMutual())));
-        trust.secret()
-                .ifPresent(
-                        secret -> quorum.peers().forEach(peer -> SECRETS_BY_ADDRESS.put(peer.raftAddress(), secret)));
+
         // With mutual TLS the handshake already keeps strangers out.
         boolean demandsSecret = trust.checksPeers() && !trust.isMutual();
         GrpcConfigKeys.Server.setServicesCustomizer(parameters, (server, services) -> {
-            server.intercept(votes);
+            server.intercept(votes).intercept(new Addressee(raftId));
             return demandsSecret ? server.intercept(new DemandSecret(trust)) : server;
         });
         return parameters;

@@ -7,6 +7,7 @@ import dev.baton.controller.commit.LogListener;
 import dev.baton.controller.commit.MetadataLog;
 import dev.baton.controller.folder.DataFolder;
 import dev.baton.controller.roster.Quorum;
+import dev.baton.protocol.message.Seat;
 import dev.baton.protocol.message.Wire;
 import dev.baton.protocol.metadata.Delta;
 import dev.baton.protocol.runtime.Scheduler;
@@ -16,6 +17,7 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -34,7 +36,9 @@ import org.apache.ratis.protocol.RaftGroupId;
 import org.apache.ratis.protocol.RaftPeer;
 import org.apache.ratis.protocol.RaftPeerId;
 import org.apache.ratis.server.DivisionInfo;
+import org.apache.ratis.server.RaftConfiguration;
 import org.apache.ratis.server.RaftServer;
+import org.apache.ratis.server.RaftServer.Division;
 import org.apache.ratis.server.storage.RaftStorage;
 import org.apache.ratis.thirdparty.com.google.protobuf.UnsafeByteOperations;
 import org.apache.ratis.util.ExitUtils;
@@ -46,11 +50,17 @@ import org.slf4j.LoggerFactory;
 public final class RatisLog implements MetadataLog, AutoCloseable {
 
     private static final Logger LOG = LoggerFactory.getLogger(RatisLog.class);
-    private static final RaftGroupId GROUP =
-            RaftGroupId.valueOf(UUID.nameUUIDFromBytes("baton-controllers".getBytes(UTF_8)));
+    static final RaftGroupId GROUP = RaftGroupId.valueOf(UUID.nameUUIDFromBytes("baton-controllers".getBytes(UTF_8)));
+
+    private static final long TRUST_PEERS_MILLIS = 250;
 
     private record Running(
-            RaftServer server, DivisionInfo info, MetadataMachine machine, NodeFeed feed, AppliedMark mark) {}
+            RaftServer server, Division division, MetadataMachine machine, NodeFeed feed, AppliedMark mark) {}
+
+    @FunctionalInterface
+    interface Request {
+        CompletableFuture<RaftClientReply> sendTo(RaftServer server) throws IOException;
+    }
 
     private final Quorum quorum;
     private final InetAddress listenAddress;
@@ -93,14 +103,20 @@ public final class RatisLog implements MetadataLog, AutoCloseable {
         var feed = new NodeFeed(scheduler, listener, this::member);
         var mark = new AppliedMark(folder, logFolder);
         var machine = new MetadataMachine(new Snapshots(folder), mark, feed, () -> submitter.execute(this::close));
+        List<RaftPeer> first = firstMembers();
+        trust(folder.seats());
         RaftServer server = RaftServer.newBuilder()
-                .setServerId(peerId(quorum.ownId()))
-                .setGroup(group())
+                .setServerId(RaftPeerId.valueOf(folder.raftId()))
+                .setGroup(RaftGroup.valueOf(GROUP, first))
                 .setOption(RaftStorage.StartupOption.RECOVER)
                 .setProperties(RatisTuning.of(quorum, listenAddress, folder.raftFolder()))
-                .setParameters(RaftSecurity.parameters(quorum, trust, DurableVotes.keepIn(logFolder, quorum)))
+                .setParameters(RaftSecurity.parameters(
+                        folder.raftId(), trust, DurableVotes.keepIn(logFolder, folder.raftId())))
                 .setStateMachine(machine)
                 .build();
+        // Ratis keeps the first address that it meets for a member, and the log of a lone founder begins with a useless
+        // one.
+        server.getServerRpc().addRaftPeers(first);
         try {
             server.start();
         } catch (IOException | RuntimeException failure) {
@@ -108,7 +124,9 @@ public final class RatisLog implements MetadataLog, AutoCloseable {
             mark.close();
             throw failure instanceof ExitUtils.ExitException ? cannotListen() : new CompletionException(failure);
         }
-        running = new Running(server, server.getDivision(GROUP).getInfo(), machine, feed, mark);
+        running = new Running(server, server.getDivision(GROUP), machine, feed, mark);
+        checkOwnAddress(server.getDivision(GROUP).getRaftConf());
+        trustMembers();
         feed.start();
     }
 
@@ -147,7 +165,15 @@ public final class RatisLog implements MetadataLog, AutoCloseable {
 
     /** Empty before the start and after the close. */
     Optional<DivisionInfo> member() {
-        return closed ? Optional.empty() : Optional.ofNullable(running).map(Running::info);
+        return division().map(Division::getInfo);
+    }
+
+    Optional<Division> division() {
+        return closed ? Optional.empty() : Optional.ofNullable(running).map(Running::division);
+    }
+
+    void trust(List<Seat> peers) {
+        RaftSecurity.trust(trust, peers);
     }
 
     long metadataVersion() {
@@ -155,9 +181,10 @@ public final class RatisLog implements MetadataLog, AutoCloseable {
         return member == null ? 0 : member.machine().metadataVersion();
     }
 
-    private void submit(RaftClientRequest.Type type, Supplier<Message> message, Consumer<Outcome> then) {
+    /** Calls back on the node's thread. */
+    void request(Request request, Consumer<Outcome> then) {
         CompletableFuture<RaftClientReply> reply =
-                CompletableFuture.supplyAsync(message, submitter).thenCompose(content -> send(type, content));
+                CompletableFuture.completedFuture(request).thenComposeAsync(this::send, submitter);
         var unused = reply.whenComplete((answer, failure) -> {
             boolean done = failure == null && answer.isSuccess();
             if (!done) {
@@ -167,18 +194,22 @@ public final class RatisLog implements MetadataLog, AutoCloseable {
         });
     }
 
-    private CompletableFuture<RaftClientReply> send(RaftClientRequest.Type type, Message message) {
+    private void submit(RaftClientRequest.Type type, Supplier<Message> message, Consumer<Outcome> then) {
+        request(
+                server -> server.submitClientRequestAsync(RaftClientRequest.newBuilder()
+                        .setClientId(clientId)
+                        .setCallId(callIds.incrementAndGet())
+                        .setServerId(server.getId())
+                        .setGroupId(GROUP)
+                        .setType(type)
+                        .setMessage(message.get())
+                        .build()),
+                then);
+    }
+
+    private CompletableFuture<RaftClientReply> send(Request request) {
         try {
-            return requireNonNull(running)
-                    .server()
-                    .submitClientRequestAsync(RaftClientRequest.newBuilder()
-                            .setClientId(clientId)
-                            .setCallId(callIds.incrementAndGet())
-                            .setServerId(peerId(quorum.ownId()))
-                            .setGroupId(GROUP)
-                            .setType(type)
-                            .setMessage(message)
-                            .build());
+            return request.sendTo(requireNonNull(running).server());
         } catch (IOException failure) {
             return CompletableFuture.failedFuture(failure);
         }
@@ -191,18 +222,37 @@ public final class RatisLog implements MetadataLog, AutoCloseable {
                 "Stop the process that uses it, or correct baton.quorum.");
     }
 
-    private RaftGroup group() {
-        return RaftGroup.valueOf(
-                GROUP,
-                quorum.members().values().stream()
-                        .map(peer -> RaftPeer.newBuilder()
-                                .setId(peerId(peer.id()))
-                                .setAddress(peer.raftAddress())
-                                .build())
-                        .toList());
+    private List<RaftPeer> firstMembers() {
+        return folder.seats().stream()
+                .map(seat ->
+                        seat.raftId().equals(folder.raftId()) ? quorum.self().seatedAs(seat.raftId()) : seat)
+                .map(RatisSeating::peerOf)
+                .toList();
     }
 
-    private static RaftPeerId peerId(int id) {
-        return RaftPeerId.valueOf(Integer.toString(id));
+    /** The others go by the address in their logs, and would silently keep calling it. */
+    private void checkOwnAddress(RaftConfiguration members) {
+        RaftPeer self = members.getPeer(RaftPeerId.valueOf(folder.raftId()));
+        if (self != null
+                && members.getAllPeers().size() > 1
+                && (quorum.peers().isEmpty()
+                        || !self.getAddress().equals(quorum.self().raftAddress()))) {
+            close();
+            throw new BadSettingException(
+                    "This data folder belongs to a quorum of "
+                            + members.getAllPeers().size() + " that calls it at " + self.getAddress()
+                            + ", but baton.quorum gives " + quorum.raftAddresses() + ".",
+                    "List every controller in baton.quorum, and this one at that address.");
+        }
+    }
+
+    /** Ratis tells of a newcomer only once its seat is committed, and may need its vote before. */
+    private void trustMembers() {
+        division().ifPresent(member -> {
+            trust(member.getRaftConf().getAllPeers().stream()
+                    .map(RatisSeating::seatOf)
+                    .toList());
+            scheduler.execute(() -> scheduler.after(TRUST_PEERS_MILLIS, this::trustMembers));
+        });
     }
 }

@@ -55,6 +55,8 @@ final class RatisTuning {
         Rpc.setFirstElectionTimeoutMin(properties, millis(alone ? 10 : 300));
         Rpc.setFirstElectionTimeoutMax(properties, millis(alone ? 20 : 800));
         LeaderElection.setPreVote(properties, true);
+        // How long a newcomer may be silent before its admission fails.
+        RaftServerConfigKeys.setStagingTimeout(properties, millis(10_000));
         // Both the pause after which a leader steps down, and how long it then stays out of elections.
         LeaderElection.setLeaderStepDownWaitTime(properties, alone ? NEVER : millis(2_000));
         // Ratis would close a member that was frozen for a minute, as on a laptop that slept.

@@ -2,6 +2,8 @@ package dev.baton.controller.roster;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.baton.protocol.message.Seat;
+import dev.baton.protocol.metadata.Id;
 import dev.baton.support.node.BadSettingException;
 import java.util.List;
 import java.util.Map;
@@ -21,6 +23,10 @@ public record Quorum(int ownId, SortedMap<Integer, Peer> members) {
     public record Peer(int id, String url, String host, int raftPort) {
         public String raftAddress() {
             return host + ":" + raftPort;
+        }
+
+        public Seat seatedAs(String raftId) {
+            return new Seat(id, raftId, url, raftAddress());
         }
     }
 
@@ -61,6 +67,13 @@ public record Quorum(int ownId, SortedMap<Integer, Peer> members) {
 
     public SortedMap<Integer, String> raftAddresses() {
         return byId(Peer::raftAddress);
+    }
+
+    /** The seats of a quorum that these data folders found. */
+    public List<Seat> seatsOf(Map<Integer, Id> storageIds) {
+        return members.values().stream()
+                .map(peer -> peer.seatedAs(Seat.raftIdOf(peer.id(), requireNonNull(storageIds.get(peer.id())))))
+                .toList();
     }
 
     public Quorum overTls() {

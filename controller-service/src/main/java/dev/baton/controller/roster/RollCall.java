@@ -3,22 +3,22 @@ package dev.baton.controller.roster;
 import dev.baton.protocol.error.Result;
 import dev.baton.protocol.message.ControllerCall.Introduce;
 import dev.baton.protocol.message.ControllerCall.Introduction;
+import dev.baton.protocol.message.Seat;
 import dev.baton.protocol.metadata.Id;
 import dev.baton.protocol.runtime.Environment;
+import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Learns the storage id of every member before this one first votes. Raft is safe only while members remember their
- * votes and their logs, and one that lost its disk comes back under the same name: the roster tells it apart. Runs on
- * the node's thread.
+ * Learns whether a new data folder founds a quorum, and with which others. Raft is safe only while members remember their
+ * votes and their logs, and one that lost its disk comes back under the same name: the roster tells it apart. Such a
+ * folder goes on asking, since the others may yet be emptied for a restore. Runs on the node's thread.
  */
 public final class RollCall {
 
@@ -27,25 +27,21 @@ public final class RollCall {
     private static final long PAUSE_MILLIS = 100;
 
     public sealed interface Verdict {
-        record Admitted(Map<Integer, Id> roster) implements Verdict {}
+        /** The seats are the members before this one, if it is no founder. */
+        record Admitted(Map<Integer, Id> roster, List<Seat> seats) implements Verdict {}
 
         record Barred(String reason) implements Verdict {}
     }
 
     private final Environment environment;
     private final Quorum quorum;
-    private final Id storageId;
-    private final Supplier<Map<Integer, Id>> storedRoster;
+    private final Supplier<Introduction> self;
+    private boolean toldToWait;
 
-    public RollCall(Environment environment, Quorum quorum, Id storageId, Supplier<Map<Integer, Id>> storedRoster) {
+    public RollCall(Environment environment, Quorum quorum, Supplier<Introduction> self) {
         this.environment = environment;
         this.quorum = quorum;
-        this.storageId = storageId;
-        this.storedRoster = storedRoster;
-    }
-
-    public Introduction introduction() {
-        return new Introduction(quorum.ownId(), storageId, storedRoster.get());
+        this.self = self;
     }
 
     /** Asks the peers, of which there must be some, for as long as it takes. */
@@ -55,6 +51,9 @@ public final class RollCall {
     }
 
     private void askPeers(Map<Integer, Id> heardBefore, Consumer<Verdict> then) {
+        if (!self.get().roster().isEmpty()) {
+            return;
+        }
         SortedMap<Integer, Result<Introduction>> results = new TreeMap<>();
         for (Quorum.Peer peer : quorum.peers()) {
             environment.network().call(peer.url(), new Introduce(), TIMEOUT_MILLIS, result -> {
@@ -70,44 +69,42 @@ public final class RollCall {
             SortedMap<Integer, Result<Introduction>> results, Map<Integer, Id> heardBefore, Consumer<Verdict> then) {
         SortedMap<Integer, Introduction> answers = new TreeMap<>();
         results.forEach((id, result) -> result.match(answer -> answers.put(id, answer), unanswered -> {}));
+        Id storageId = self.get().storageId();
         Map<Integer, Id> heard = new TreeMap<>(Map.of(quorum.ownId(), storageId));
-        Map<Integer, Id> finished = Map.of();
         for (var answer : answers.entrySet()) {
-            Optional<String> objection = objection(answer.getKey(), answer.getValue());
-            if (objection.isPresent()) {
-                then.accept(new Verdict.Barred(objection.get()));
+            if (answer.getValue().controllerId() != answer.getKey()) {
+                then.accept(new Verdict.Barred(
+                        "Controller " + answer.getValue().controllerId() + " answers at the address of controller "
+                                + answer.getKey() + ". Give every controller the same baton.quorum."));
                 return;
             }
             heard.put(answer.getKey(), answer.getValue().storageId());
-            finished = finished.isEmpty() ? answer.getValue().roster() : finished;
         }
-        if (!finished.isEmpty()) {
-            then.accept(new Verdict.Admitted(finished));
-        } else if (heard.size() == quorum.members().size() && heard.equals(heardBefore)) {
+        List<Introduction> members = answers.values().stream()
+                .filter(answer -> !answer.roster().isEmpty())
+                .toList();
+        if (members.isEmpty() && heard.size() == quorum.members().size() && heard.equals(heardBefore)) {
             // Only a second round shows that no peer had started with the predecessor of a folder named in the first.
-            then.accept(new Verdict.Admitted(heard));
-        } else {
+            then.accept(new Verdict.Admitted(heard, quorum.seatsOf(heard)));
+        } else if (members.isEmpty()) {
             environment.scheduler().after(PAUSE_MILLIS, () -> askPeers(heard, then));
+        } else if (members.stream()
+                .allMatch(member -> storageId.equals(member.roster().get(quorum.ownId())))) {
+            then.accept(
+                    new Verdict.Admitted(members.get(0).roster(), members.get(0).seats()));
+        } else {
+            explainWaiting();
+            environment.scheduler().after(Applicant.PAUSE_MILLIS, () -> askPeers(Map.of(), then));
         }
     }
 
-    private Optional<String> objection(int peerId, Introduction answer) {
-        Map<Integer, Id> roster = answer.roster();
-        if (answer.controllerId() != peerId) {
-            return Optional.of("Controller " + answer.controllerId() + " answers at the address of controller " + peerId
-                    + ". Give every controller the same baton.quorum.");
+    private void explainWaiting() {
+        if (!toldToWait) {
+            toldToWait = true;
+            LOG.warn(
+                    "The quorum exists, and this data folder is not part of it, so this controller waits and does not vote."
+                            + " If it lost its disk, run: baton cluster controllers replace {}. If the quorum is to grow, run: baton cluster controllers add",
+                    quorum.ownId());
         }
-        if (!roster.isEmpty() && !roster.keySet().equals(quorum.members().keySet())) {
-            return Optional.of("Controller " + peerId + " belongs to a quorum of " + new TreeSet<>(roster.keySet())
-                    + ". Give every controller the baton.quorum that it was founded with.");
-        }
-        if (!roster.isEmpty() && !storageId.equals(roster.get(quorum.ownId()))) {
-            return Optional.of(
-                    "Controller " + quorum.ownId() + " joined the quorum with another data folder (storage id "
-                            + roster.get(quorum.ownId()) + ", says controller " + peerId + "), and this one is new."
-                            + " A controller that lost its disk must not vote as its old self."
-                            + " Point baton.data-dir at the original folder, or leave this controller stopped.");
-        }
-        return Optional.empty();
     }
 }

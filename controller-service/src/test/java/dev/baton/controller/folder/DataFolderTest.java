@@ -39,11 +39,10 @@ class DataFolderTest {
     }
 
     @Test
-    void folderOfAnotherControllerOrQuorumIsRefused() throws IOException {
+    void folderOfAnotherControllerIsRefused() throws IOException {
         open(ALONE).close();
 
         assertThatThrownBy(() -> open(Quorum.alone(2, "http://two:1"))).hasMessageContaining("belongs to controller 1");
-        assertThatThrownBy(() -> open(THREE)).hasMessageContaining("belongs to a quorum");
     }
 
     @Test

@@ -4,7 +4,9 @@ import dev.baton.controller.commit.LogListener;
 import dev.baton.controller.commit.MetadataLog.Outcome;
 import dev.baton.controller.folder.DataFolder;
 import dev.baton.controller.roster.Quorum;
+import dev.baton.protocol.message.Seat;
 import dev.baton.protocol.metadata.Delta;
+import dev.baton.protocol.metadata.Id;
 import dev.baton.protocol.metadata.Metadata;
 import dev.baton.protocol.runtime.Cancellable;
 import dev.baton.protocol.runtime.Scheduler;
@@ -12,19 +14,22 @@ import dev.baton.support.node.NodeTrust;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.file.Path;
-import java.security.SecureRandom;
+import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
+import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
 
 /** A real Ratis member on its own folder and node thread, with a listener that only keeps what it is told. */
 final class RaftMember implements LogListener, Scheduler, AutoCloseable {
 
     final int id;
     final RatisLog log;
+    final Seat seat;
     volatile Metadata metadata = Metadata.EMPTY;
     volatile long restoredVersion;
     volatile long versionWhenActivated;
@@ -40,16 +45,29 @@ final class RaftMember implements LogListener, Scheduler, AutoCloseable {
     }
 
     RaftMember(Quorum quorum, Path root, NodeTrust trust) throws IOException {
+        this(quorum, root, trust, quorum.ownId(), founders(quorum));
+    }
+
+    /** Starts from these seats, on a folder whose storage id is that of the given disk. */
+    RaftMember(Quorum quorum, Path root, NodeTrust trust, int disk, List<Seat> seats) throws IOException {
         id = quorum.ownId();
-        folder = DataFolder.open(root, quorum, new SecureRandom());
+        folder = DataFolder.open(root, quorum, new SplittableRandom(disk));
         log = new RatisLog(quorum, InetAddress.getLoopbackAddress(), trust, folder, this);
         try {
-            folder.storeRoster(Map.of(id, folder.storageId()));
+            if (folder.roster().isEmpty()) {
+                folder.storeRoster(Map.of(id, folder.storageId()), seats);
+            }
+            seat = quorum.self().seatedAs(folder.raftId());
             log.start(this);
         } catch (RuntimeException refused) {
             close();
             throw refused;
         }
+    }
+
+    private static List<Seat> founders(Quorum quorum) {
+        return quorum.seatsOf(quorum.members().keySet().stream()
+                .collect(Collectors.toMap(id -> id, id -> Id.random(new SplittableRandom(id)))));
     }
 
     CompletableFuture<Outcome> append(Delta delta) {

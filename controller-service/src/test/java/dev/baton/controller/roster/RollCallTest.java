@@ -8,6 +8,8 @@ import dev.baton.controller.roster.RollCall.Verdict;
 import dev.baton.protocol.error.ErrorCode;
 import dev.baton.protocol.error.Result;
 import dev.baton.protocol.message.Call;
+import dev.baton.protocol.message.ControllerCall.Introduction;
+import dev.baton.protocol.message.Seat;
 import dev.baton.protocol.message.Wire;
 import dev.baton.protocol.metadata.Id;
 import dev.baton.protocol.runtime.ByteBudget;
@@ -33,15 +35,22 @@ class RollCallTest {
 
     private final class Controller implements Network {
         final Id storageId = Id.random(random);
+        final int id;
         final RollCall rollCall;
+        List<Seat> seats = List.of();
         Map<Integer, Id> roster = Map.of();
         Verdict verdict;
 
         Controller(int id) {
+            this.id = id;
             Quorum quorum = Quorum.parse(id, MEMBERS);
-            rollCall = new RollCall(
-                    new Environment(clock, this, random, new ByteBudget(1)), quorum, storageId, () -> roster);
+            rollCall =
+                    new RollCall(new Environment(clock, this, random, new ByteBudget(1)), quorum, this::introduction);
             running.put(quorum.self().url(), this);
+        }
+
+        Introduction introduction() {
+            return new Introduction(id, storageId, roster, seats);
         }
 
         Controller begin() {
@@ -49,6 +58,7 @@ class RollCallTest {
                 verdict = given;
                 if (given instanceof Verdict.Admitted admitted) {
                     roster = admitted.roster();
+                    seats = admitted.seats();
                 }
             });
             return this;
@@ -59,7 +69,7 @@ class RollCallTest {
             Controller peer = running.get(url);
             Result<R> result = peer == null
                     ? ErrorCode.CONNECTION_REFUSED.because("down").result()
-                    : Result.ok(Wire.replyType(call).cast(peer.rollCall.introduction()));
+                    : Result.ok(Wire.replyType(call).cast(peer.introduction()));
             return clock.after(1, () -> then.accept(result));
         }
     }
@@ -73,7 +83,8 @@ class RollCallTest {
 
         Controller three = new Controller(3).begin();
         clock.run(500);
-        var admitted = new Verdict.Admitted(Map.of(1, one.storageId, 2, two.storageId, 3, three.storageId));
+        Map<Integer, Id> roster = Map.of(1, one.storageId, 2, two.storageId, 3, three.storageId);
+        var admitted = new Verdict.Admitted(roster, Quorum.parse(1, MEMBERS).seatsOf(roster));
         assertThat(List.of(one, two, three))
                 .allSatisfy(member -> assertThat(member.verdict).isEqualTo(admitted));
     }
@@ -92,16 +103,19 @@ class RollCallTest {
     }
 
     @Test
-    void memberThatLostItsDiskIsBarred() {
+    void memberThatLostItsDiskWaitsUntilTheOthersAreEmptiedToo() {
         IntStream.of(1, 2, 3).forEach(id -> new Controller(id).begin());
         clock.run(500);
         Controller wiped = new Controller(2).begin();
-        clock.run(5);
+        clock.run(5_000);
+        assertThat(wiped.verdict).isNull();
 
-        assertThat(wiped.verdict)
-                .isInstanceOfSatisfying(
-                        Verdict.Barred.class,
-                        barred -> assertThat(barred.reason()).contains("lost its disk"));
+        Controller one = new Controller(1).begin();
+        clock.run(5_000);
+        assertThat(wiped.verdict).isNull();
+        new Controller(3).begin();
+        clock.run(1_000);
+        assertThat(wiped.roster).containsEntry(2, wiped.storageId).isEqualTo(one.roster);
     }
 
     @Test
@@ -112,7 +126,7 @@ class RollCallTest {
         one.roster = Map.of(1, one.storageId, 2, two.storageId, 3, Id.random(random));
         clock.run(500);
 
-        assertThat(wiped.verdict).isInstanceOf(Verdict.Barred.class);
+        assertThat(wiped.verdict).isNull();
     }
 
     @Test

@@ -23,7 +23,7 @@ public final class ClusterOverview {
      * The cluster as clients see it.
      *
      * @param status {@code unavailable} if no broker is live or some partition refuses writes, {@code degraded} if a
-     *     broker, a replica or the active controller is missing, else {@code healthy}
+     *     broker, a replica or a controller is missing, else {@code healthy}
      */
     public record Summary(
             String id,
@@ -116,7 +116,8 @@ public final class ClusterOverview {
         long refusing = count(metadata, (topic, partition) -> partition.isr().size() < topic.minIsr());
         boolean whole = underReplicated == 0
                 && live == brokers.size()
-                && controllers.stream().anyMatch(Member::active);
+                && controllers.stream().anyMatch(Member::active)
+                && controllers.stream().noneMatch(Member::down);
         String status = live == 0 || refusing > 0 ? "unavailable" : whole ? "healthy" : "degraded";
         long offline = count(metadata, (topic, partition) -> partition.leader() == null);
         return new Summary(

@@ -152,6 +152,11 @@ public sealed interface BrokerCall<R> extends Call<R> {
 
     record ReplicaLog(PartitionId partition, long startOffset, LogEnd end, long highWatermark, long sizeBytes) {}
 
+    /** Asks a broker, registered since this restore, for a page of the logs that have had no leader since. */
+    record ListLogs(Id restoreId, long bootId, @Nullable PartitionId after) implements BrokerCall<HeldLogs> {}
+
+    record HeldLogs(List<HeldLog> logs, boolean more) {}
+
     /** Has a replica hash the batches on its disk that hold these offsets. */
     record Digest(PartitionId partition, long fromOffset, long toOffset) implements BrokerCall<Digested> {}
 

@@ -3,6 +3,7 @@ package dev.baton.protocol.message;
 import dev.baton.protocol.metadata.Delta;
 import dev.baton.protocol.metadata.Event;
 import dev.baton.protocol.metadata.Id;
+import dev.baton.protocol.metadata.Layout;
 import dev.baton.protocol.metadata.LogEnd;
 import dev.baton.protocol.metadata.Metadata;
 import dev.baton.protocol.metadata.Move;
@@ -87,14 +88,27 @@ public sealed interface ControllerCall<R> extends Call<R> {
 
     /**
      * Long poll for what follows this version. A watcher at version 0 knows no cluster id; one with another cluster's is
-     * refused as {@code wrong_cluster}.
+     * refused as {@code wrong_cluster}. One whose metadata descends from another restore gets the whole.
      */
-    record Watch(@Nullable Id clusterId, long version, long waitMillis) implements ControllerCall<Update> {}
+    record Watch(
+            @Nullable Id clusterId,
+            long version,
+            long waitMillis,
+            @Nullable Id restoreId) implements ControllerCall<Update> {
+        public Watch(@Nullable Id clusterId, long version, long waitMillis) {
+            this(clusterId, version, waitMillis, null);
+        }
+    }
 
     /** Either the deltas that follow the watcher's version, which may be none, or a later version in full. */
     record Update(@Nullable Metadata snapshot, List<Delta> deltas, List<Member> controllers) {}
 
-    record Member(int id, String url, boolean active) {}
+    /** A controller. It is down while it does not answer the active one. */
+    record Member(int id, String url, boolean active, boolean down) {
+        public Member(int id, String url, boolean active) {
+            this(id, url, active, false);
+        }
+    }
 
     /** A linearizable read: the version in the reply includes every decision committed before the call began. */
     record ReadStatus() implements ControllerCall<Status> {}
@@ -192,5 +206,28 @@ public sealed interface ControllerCall<R> extends Call<R> {
      *
      * @param roster the storage id with which each member founded the quorum; empty until this one knows them all
      */
-    record Introduction(int controllerId, Id storageId, Map<Integer, Id> roster) {}
+    record Introduction(int controllerId, Id storageId, Map<Integer, Id> roster, List<Seat> seats) {}
+
+    /** From a controller without a seat to any other. It is listening once its Raft port is open. */
+    record Apply(Seat seat, boolean listening) implements ControllerCall<Invitation> {}
+
+    /** The quorum's founders and its members. Both are empty until an operator has asked for the applicant. */
+    record Invitation(Map<Integer, Id> roster, List<Seat> seats) {}
+
+    record ListControllers() implements ControllerCall<Controllers> {}
+
+    record Controllers(List<Member> members, List<Seat> waiting) {}
+
+    /** Takes the next step towards seating these applicants. Repeat it until it is done. */
+    record TakeIn(List<Seat> seats, boolean replacing) implements ControllerCall<Intake> {}
+
+    record Intake(boolean done, String waitsFor) {}
+
+    /** Puts a backup in place of an empty cluster. A repeat with the same id succeeds. */
+    record RestoreBackup(Id restoreId, Layout backup) implements ControllerCall<Committed> {}
+
+    /** What a node knew before the restore, and the last version that it saw. It says so before it follows the restore. */
+    record Recall(Layout layout, long seenVersion) implements ControllerCall<Committed> {}
+
+    record ReadRestore() implements ControllerCall<RestoreStatus> {}
 }

@@ -33,4 +33,18 @@ public sealed interface Change {
     record BrokerRemoved(int brokerId) implements Change {}
 
     record MoveLimitsChanged(MoveLimits limits) implements Change {}
+
+    /** Forgets all brokers, topics and orders to delete, and takes the id of a cluster that was backed up. */
+    record ClusterRestored(Id clusterId) implements Change {}
+
+    record RestoreChanged(Restore restore) implements Change {}
+
+    /** Its delta leads to this version at least, rather than to the next. */
+    record VersionRaised(long version) implements Change {}
+
+    /** Removes the topic, and orders nothing deleted. */
+    record TopicForgotten(Id topicId) implements Change {}
+
+    /** An order to delete a topic's data that was given before a restore. */
+    record DeletionRestored(Id topicId, List<Integer> holders) implements Change {}
 }

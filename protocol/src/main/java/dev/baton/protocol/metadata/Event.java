@@ -51,6 +51,7 @@ public record Event(
         DAMAGE_FOUND,
         DAMAGE_REPAIRED,
         DAMAGE_UNREPAIRED,
+        METADATA_RESTORED,
         REPLICAS_REFILLED
     }
 }

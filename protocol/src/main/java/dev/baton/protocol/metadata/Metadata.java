@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param deletions for each deleted topic, the brokers that have yet to delete its data
  * @param events the latest ones, oldest first
  * @param limitsSet null until an operator sets any; see {@link #moveLimits}
+ * @param restore null unless it descends from a backup
  */
 public record Metadata(
         long version,
@@ -26,11 +27,12 @@ public record Metadata(
         SortedMap<String, Id> topicIds,
         SortedMap<Id, List<Integer>> deletions,
         List<Event> events,
-        @Nullable MoveLimits limitsSet) {
+        @Nullable MoveLimits limitsSet,
+        @Nullable Restore restore) {
     static final int MAX_EVENTS = 500;
 
-    public static final Metadata EMPTY =
-            new Metadata(0, null, new TreeMap<>(), new TreeMap<>(), new TreeMap<>(), new TreeMap<>(), List.of(), null);
+    public static final Metadata EMPTY = new Metadata(
+            0, null, new TreeMap<>(), new TreeMap<>(), new TreeMap<>(), new TreeMap<>(), List.of(), null, null);
 
     public Metadata {
         brokers = Collections.unmodifiableSortedMap(brokers);
@@ -68,6 +70,16 @@ public record Metadata(
                         .filter(index -> test.test(topic.partitions().get(index)))
                         .mapToObj(topic::partitionId))
                 .toList();
+    }
+
+    public @Nullable Id restoreId() {
+        return restore == null ? null : restore.id();
+    }
+
+    /** Whether the partition has had no leader since a restore. */
+    public boolean awaitsRestore(PartitionId id) {
+        Partition row = restore == null ? null : partition(id);
+        return restore != null && row != null && restore.awaits(row);
     }
 
     public boolean isLive(int brokerId) {

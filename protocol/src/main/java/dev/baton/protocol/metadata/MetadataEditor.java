@@ -5,13 +5,18 @@ import static java.util.Objects.requireNonNull;
 import dev.baton.protocol.metadata.Change.BrokerChanged;
 import dev.baton.protocol.metadata.Change.BrokerRemoved;
 import dev.baton.protocol.metadata.Change.ClusterFormed;
+import dev.baton.protocol.metadata.Change.ClusterRestored;
+import dev.baton.protocol.metadata.Change.DeletionRestored;
 import dev.baton.protocol.metadata.Change.MoveLimitsChanged;
 import dev.baton.protocol.metadata.Change.PartitionChanged;
 import dev.baton.protocol.metadata.Change.PartitionsAdded;
+import dev.baton.protocol.metadata.Change.RestoreChanged;
 import dev.baton.protocol.metadata.Change.TopicChanged;
 import dev.baton.protocol.metadata.Change.TopicCreated;
 import dev.baton.protocol.metadata.Change.TopicDeleted;
+import dev.baton.protocol.metadata.Change.TopicForgotten;
 import dev.baton.protocol.metadata.Change.TopicPurged;
+import dev.baton.protocol.metadata.Change.VersionRaised;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -30,10 +35,13 @@ final class MetadataEditor {
     private final Map<Id, List<Partition>> edited = new HashMap<>();
     private @Nullable Id clusterId;
     private @Nullable MoveLimits moveLimits;
+    private @Nullable Restore restore;
+    private long leastVersion;
 
     MetadataEditor(Metadata base) {
         clusterId = base.clusterId();
         moveLimits = base.limitsSet();
+        restore = base.restore();
         brokers = new TreeMap<>(base.brokers());
         topics = new TreeMap<>(base.topics());
         topicIds = new TreeMap<>(base.topicIds());
@@ -70,13 +78,41 @@ final class MetadataEditor {
                 return rest.isEmpty() ? null : rest;
             });
         } else {
+            applyFromRestore(change);
+        }
+    }
+
+    private void applyFromRestore(Change change) {
+        if (change instanceof ClusterRestored restored) {
+            clusterId = restored.clusterId();
+            moveLimits = null;
+            Stream.of(brokers, topics, topicIds, deletions, edited).forEach(Map::clear);
+        } else if (change instanceof RestoreChanged changed) {
+            restore = changed.restore();
+        } else if (change instanceof VersionRaised raised) {
+            leastVersion = Math.max(leastVersion, raised.version());
+        } else if (change instanceof TopicForgotten forgotten) {
+            edited.remove(forgotten.topicId());
+            topicIds.remove(requireNonNull(topics.remove(forgotten.topicId())).name());
+        } else if (change instanceof DeletionRestored order) {
+            deletions.put(order.topicId(), order.holders());
+        } else {
             throw new IllegalArgumentException("no rule applies " + change);
         }
     }
 
     Metadata build(long version, List<Event> events) {
         edited.forEach((id, partitions) -> topics.computeIfPresent(id, (same, old) -> old.withPartitions(partitions)));
-        return new Metadata(version, clusterId, brokers, topics, topicIds, deletions, events, moveLimits);
+        return new Metadata(
+                Math.max(version, leastVersion),
+                clusterId,
+                brokers,
+                topics,
+                topicIds,
+                deletions,
+                events,
+                moveLimits,
+                restore);
     }
 
     private void delete(Id topicId) {

@@ -110,7 +110,7 @@ public record Topic(
         return name + "-" + index;
     }
 
-    Topic withPartitions(List<Partition> changed) {
+    public Topic withPartitions(List<Partition> changed) {
         return new Topic(name, id, replicationFactor, config, List.copyOf(changed), createdBy, growingFrom);
     }
 }

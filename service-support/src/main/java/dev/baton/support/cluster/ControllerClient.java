@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the active controller and calls it. Every failure to reach it is a {@code no_controller} problem. */
@@ -24,6 +25,7 @@ public final class ControllerClient {
     private final Environment environment;
     private final Supplier<List<String>> addresses;
     private final Set<Attempt<?>> attempts = new LinkedHashSet<>();
+    private List<String> learnt = List.of();
     private @Nullable String target;
     private boolean targetIsHint;
     private int turn;
@@ -50,6 +52,11 @@ public final class ControllerClient {
     /** Keeps trying until the active controller answers or the deadline passes. */
     public <R> void call(ControllerCall<R> call, Deadline deadline, Consumer<Result<R>> then) {
         call(call, deadline, FIRST_ATTEMPT_MILLIS, then);
+    }
+
+    /** Takes the URLs of the present members, which may have joined after this node was given its addresses. */
+    public void learn(List<String> urls) {
+        learnt = urls;
     }
 
     /** Takes word that this controller is active, and stops waiting for any other, which may be frozen. */
@@ -79,7 +86,9 @@ public final class ControllerClient {
 
     private @Nullable String target() {
         if (target == null) {
-            List<String> all = addresses.get();
+            List<String> all = Stream.concat(addresses.get().stream(), learnt.stream())
+                    .distinct()
+                    .toList();
             target = all.isEmpty() ? null : all.get(Math.floorMod(turn++, all.size()));
         }
         return target;

@@ -5,11 +5,13 @@ import dev.baton.protocol.error.Problem;
 import dev.baton.protocol.error.Result;
 import dev.baton.protocol.message.ControllerCall.Member;
 import dev.baton.protocol.message.ControllerCall.ReadStatus;
+import dev.baton.protocol.message.ControllerCall.Recall;
 import dev.baton.protocol.message.ControllerCall.Status;
 import dev.baton.protocol.message.ControllerCall.Update;
 import dev.baton.protocol.message.ControllerCall.Watch;
 import dev.baton.protocol.metadata.Delta;
 import dev.baton.protocol.metadata.Id;
+import dev.baton.protocol.metadata.Layout;
 import dev.baton.protocol.metadata.Metadata;
 import dev.baton.protocol.runtime.Cancellable;
 import dev.baton.protocol.runtime.Deadline;
@@ -17,6 +19,7 @@ import dev.baton.protocol.runtime.Scheduler;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +37,11 @@ public final class MetadataWatcher {
     private static final long MAX_SLACK_MILLIS = 4_000;
     private static final long REFRESH_MILLIS = 1_000;
 
+    private static final long RECALL_MILLIS = 10_000;
+
+    /** This restore holds, from this version on, what this node knew before it. */
+    private record Recalled(@Nullable Id restoreId, long version) {}
+
     private final Scheduler scheduler;
     private final ControllerClient controller;
     private final List<Consumer<Metadata>> listeners = new ArrayList<>();
@@ -47,6 +55,7 @@ public final class MetadataWatcher {
     private @Nullable ErrorCode loggedTrouble;
     private long answeredAtMillis;
     private long slackMillis = FIRST_SLACK_MILLIS;
+    private @Nullable Recalled recalled;
 
     /** Follows only the given cluster or, if there is none, the first that answers. */
     public MetadataWatcher(Scheduler scheduler, ControllerClient controller, @Nullable Id clusterId) {
@@ -67,7 +76,7 @@ public final class MetadataWatcher {
     /** The controllers as last heard of; none is active while the watcher is in trouble. */
     public List<Member> controllers() {
         return controllers.stream()
-                .map(member -> new Member(member.id(), member.url(), member.active() && trouble == null))
+                .map(member -> new Member(member.id(), member.url(), member.active() && trouble == null, member.down()))
                 .toList();
     }
 
@@ -139,7 +148,7 @@ public final class MetadataWatcher {
         long timeoutMillis = holdMillis + slackMillis;
         Deadline patience = Deadline.after(scheduler, timeoutMillis);
         controller.attempt(
-                new Watch(clusterId, current.version(), holdMillis),
+                new Watch(clusterId, current.version(), holdMillis, current.restoreId()),
                 timeoutMillis,
                 result -> result.match(this::apply, problem -> {
                     if (patience.passed()) {
@@ -151,6 +160,12 @@ public final class MetadataWatcher {
     }
 
     private void apply(Update update) {
+        Metadata whole = update.snapshot();
+        if (whole != null && isBehindThisNode(whole)) {
+            recall(whole);
+            return;
+        }
+        controller.learn(update.controllers().stream().map(Member::url).toList());
         if (loggedTrouble != null) {
             LOG.info("In touch with the active controller");
         }
@@ -170,6 +185,29 @@ public final class MetadataWatcher {
             wakeWaiters();
         }
         poll();
+    }
+
+    /** A restore from an old backup would take topics and partitions away under the requests that use them. */
+    private boolean isBehindThisNode(Metadata whole) {
+        return Objects.equals(whole.clusterId(), current.clusterId())
+                && !Objects.equals(whole.restoreId(), current.restoreId())
+                && !(recalled != null
+                        && Objects.equals(recalled.restoreId(), whole.restoreId())
+                        && whole.version() >= recalled.version());
+    }
+
+    private void recall(Metadata restored) {
+        controller.attempt(
+                new Recall(Layout.of(current), current.version()),
+                RECALL_MILLIS,
+                result -> result.match(
+                        taken -> {
+                            LOG.info(
+                                    "The controllers were restored from a backup, and have been told what this node knows");
+                            recalled = new Recalled(restored.restoreId(), taken.version());
+                            poll();
+                        },
+                        this::retry));
     }
 
     private void wakeWaiters() {

@@ -37,6 +37,7 @@ public final class KnownSettings implements EnvironmentPostProcessor, Ordered {
             "baton.cors.allowed-origins",
             "baton.data-dir",
             "baton.default-replication-factor",
+            "baton.drain-delay",
             "baton.fence-after",
             "baton.kafka.advertised-address",
             "baton.kafka.port",

@@ -5,6 +5,7 @@ import dev.baton.protocol.message.Wire;
 import dev.baton.protocol.runtime.ByteBudget;
 import dev.baton.protocol.runtime.Environment;
 import dev.baton.protocol.runtime.Routes;
+import dev.baton.support.cluster.Rehearsal;
 import dev.baton.support.link.LinkClient;
 import dev.baton.support.link.LinkServer;
 import io.micrometer.core.instrument.FunctionCounter;
@@ -63,6 +64,7 @@ public class NodeConfiguration {
     @Bean
     Environment nodeEnvironment(NodeLoop loop, ByteBudget budget, NodeTrust trust) {
         Wire.prepare();
+        Rehearsal.run();
         return new Environment(loop, new LinkClient(loop, trust.linkCredentials()), new SecureRandom(), budget);
     }
 

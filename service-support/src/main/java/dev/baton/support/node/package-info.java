@@ -1,6 +1,6 @@
 /**
  * Owns a node's one thread, its settings, and the beans that make them an {@code Environment}.
- * Calls link and protocol.
+ * Calls cluster, link and protocol.
  */
 @NullMarked
 package dev.baton.support.node;

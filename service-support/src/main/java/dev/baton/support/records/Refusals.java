@@ -18,7 +18,7 @@ public final class Refusals {
     public static Problem offline(Topic topic, int index) {
         Partition partition = topic.partitions().get(index);
         String cure = partition.eligible().isEmpty()
-                ? "No replica is known to hold all its acknowledged records."
+                ? "No replica is known to hold all its acknowledged records. After a restore, GET /v1/cluster/restore says why."
                 : "Start a broker that holds all its acknowledged records: " + partition.eligible() + ".";
         return ErrorCode.PARTITION_OFFLINE.because("Partition " + topic.label(index) + " has no leader. " + cure);
     }

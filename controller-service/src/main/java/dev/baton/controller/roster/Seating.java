@@ -1,0 +1,20 @@
+package dev.baton.controller.roster;
+
+import dev.baton.protocol.message.Seat;
+import java.util.List;
+import java.util.Set;
+
+/** The quorum's members, as this controller's Raft log has them. No call waits. */
+public interface Seating {
+    /** In the order of their ids. Empty until this controller has opened its log. */
+    List<Seat> seats();
+
+    /** Whether the last change of members is committed. */
+    boolean isSettled();
+
+    /** The members that have not answered this controller lately. Only the leader knows of any. */
+    Set<Integer> silent();
+
+    /** Asks Raft for these members, unless it has others than {@code from} by now. Only {@link #seats} tells the outcome. */
+    void change(List<Seat> from, List<Seat> to, Runnable whenOver);
+}

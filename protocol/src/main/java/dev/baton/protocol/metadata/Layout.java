@@ -1,0 +1,132 @@
+package dev.baton.protocol.metadata;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.baton.protocol.error.ErrorCode;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The part of the metadata that a restore believes: what exists, and where. It has no leader and no ISR. A backup is one
+ * of these, and each broker keeps the latest on its disk.
+ *
+ * @param version of two layouts, the one with the higher version knows more
+ * @param restoreId the restore from which its metadata descends, if any
+ * @param highestEpoch the highest leader epoch of any partition
+ */
+public record Layout(
+        Id clusterId,
+        long version,
+        @Nullable Id restoreId,
+        int highestEpoch,
+        List<Broker> brokers,
+        List<Placed> topics,
+        Map<Id, List<Integer>> deletions,
+        @Nullable MoveLimits moveLimits) {
+    /** Leaves room for every version and epoch that can follow. */
+    private static final long MAX_VERSION = 1L << 52;
+
+    private static final int MAX_EPOCH = Integer.MAX_VALUE - (1 << 28);
+
+    /** A topic without its partitions, and where each of them is. */
+    public record Placed(Topic terms, List<Place> places) {}
+
+    public record Place(List<Integer> replicas, @Nullable Move move, long trimmedBefore) {}
+
+    /** The metadata must be a formed cluster's. */
+    public static Layout of(Metadata metadata) {
+        List<Partition> rows = metadata.topics().values().stream()
+                .flatMap(topic -> topic.partitions().stream())
+                .toList();
+        Restore restore = metadata.restore();
+        // Until a restore has elected someone, its high version stands for no knowledge of its own.
+        boolean knowsNoMore = restore != null && rows.stream().allMatch(restore::awaits);
+        return new Layout(
+                requireNonNull(metadata.clusterId()),
+                restore != null && knowsNoMore ? restore.layoutVersion() : metadata.version(),
+                metadata.restoreId(),
+                rows.stream().mapToInt(Partition::leaderEpoch).max().orElse(0),
+                metadata.brokers().values().stream().map(Layout::absent).toList(),
+                metadata.topics().values().stream().map(Layout::placed).toList(),
+                metadata.deletions(),
+                metadata.limitsSet());
+    }
+
+    /** Whether the other differs in nothing but its version and its epoch. */
+    public boolean describesSameAs(Layout other) {
+        return equals(new Layout(
+                other.clusterId,
+                version,
+                other.restoreId,
+                highestEpoch,
+                other.brokers,
+                other.topics,
+                other.deletions,
+                other.moveLimits));
+    }
+
+    public int partitionCount() {
+        return topics.stream().mapToInt(topic -> topic.places().size()).sum();
+    }
+
+    /** Throws an {@code invalid_request} problem unless a cluster could have been laid out so. */
+    public void check() {
+        require(version > 0 && version < MAX_VERSION, "its metadata version is out of range");
+        require(highestEpoch >= 0 && highestEpoch < MAX_EPOCH, "its leader epoch is out of range");
+        require(brokers.stream().noneMatch(Broker::live), "it calls a broker live");
+        Set<Integer> known = brokers.stream().map(Broker::id).collect(Collectors.toSet());
+        Set<Object> seen = new HashSet<>();
+        for (Placed topic : topics) {
+            Topic terms = topic.terms();
+            Topic.checkName(terms.isInternal() ? terms.name().substring(2) : terms.name());
+            require(seen.add(terms.id()) && seen.add(terms.name()), "it lists topic " + terms.name() + " twice");
+            require(
+                    terms.minIsr() >= 1
+                            && !topic.places().isEmpty()
+                            && topic.places().size() <= Topic.MAX_PARTITIONS
+                            && topic.places().stream().allMatch(place -> isOn(known, place)),
+                    "topic " + terms.name() + " is not placed on its brokers");
+        }
+    }
+
+    private static boolean isOn(Set<Integer> known, Place place) {
+        Move move = place.move();
+        return !place.replicas().isEmpty()
+                && known.containsAll(place.replicas())
+                && Set.copyOf(place.replicas()).size() == place.replicas().size()
+                && (move == null || (!move.to().isEmpty() && known.containsAll(move.to())));
+    }
+
+    private static void require(boolean sound, String otherwise) {
+        if (!sound) {
+            throw ErrorCode.INVALID_REQUEST
+                    .because("This is not the metadata of a cluster: " + otherwise + ". Use another backup.")
+                    .exception();
+        }
+    }
+
+    private static Broker absent(Broker broker) {
+        return new Broker(
+                broker.id(),
+                broker.rack(),
+                broker.url(),
+                broker.version(),
+                broker.storageId(),
+                0,
+                0,
+                false,
+                broker.draining());
+    }
+
+    private static Placed placed(Topic topic) {
+        return new Placed(
+                topic.withPartitions(List.of()),
+                topic.partitions().stream()
+                        .map(row -> new Place(row.replicas(), row.move(), row.trimmedBefore()))
+                        .toList());
+    }
+}

@@ -1,5 +1,6 @@
 package dev.baton.cli.check;
 
+import dev.baton.cli.operations.HealthCommand;
 import dev.baton.cli.operations.MoveCommands;
 import dev.baton.cli.operations.StatusCommands;
 import picocli.CommandLine.Command;
@@ -10,6 +11,7 @@ import picocli.CommandLine.Command;
         description = "Examines and rebalances a running cluster.",
         subcommands = {
             StatusCommands.Status.class,
+            HealthCommand.class,
             StatusCommands.Events.class,
             CheckCommand.class,
             MoveCommands.Rebalance.class,

@@ -21,7 +21,8 @@ public final class HealthCommand implements Runnable {
         JsonNode health = reply.json();
         var table = new Table("NODE", "STATUS", "CAUSE");
         for (JsonNode node : health.path("nodes")) {
-            String causes = node.path("causes").valueStream().map(JsonNode::asString).collect(Collectors.joining(" "));
+            String causes =
+                    node.path("causes").valueStream().map(JsonNode::asString).collect(Collectors.joining(" "));
             table.row(node.path("name"), node.path("status"), causes.isEmpty() ? null : causes);
         }
         gateway.output().print(reply.body(), table::print);

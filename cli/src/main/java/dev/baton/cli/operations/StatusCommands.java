@@ -54,7 +54,7 @@ public final class StatusCommands {
         @Override
         public void run() {
             Reply reply = gateway.call(connection -> connection.get("/v1/cluster/events"));
-            var table = new Table("TIME", "TYPE", "BROKER", "TOPIC", "PARTITION", "WHAT HAPPENED");
+            var table = new Table("TIME", "TYPE", "BROKER", "TOPIC", "PARTITION", "MS", "WHAT HAPPENED");
             for (JsonNode event : reply.json().path("events")) {
                 table.row(
                         Instant.ofEpochMilli(event.path("time").asLong(0)),
@@ -62,6 +62,7 @@ public final class StatusCommands {
                         event.path("broker"),
                         event.path("topic"),
                         event.path("partition"),
+                        event.path("duration_ms"),
                         event.path("cause").asString() + ". "
                                 + event.path("detail").asString());
             }

@@ -103,14 +103,8 @@ class MonitoringIT {
         IntStream.range(0, 7).forEach(number -> orders.write(0, number));
         String poll = "{\"topics\": [\"orders\"], \"member\": \"worker\", \"limit\": 2}";
         cluster.post("gateway-1", "/v1/groups/made-up-slow/poll", poll).orFail();
-        JsonNode receipt = cluster.post("gateway-1", "/v1/groups/made-up-quick/poll", poll)
-                .orFail()
-                .json()
-                .get("receipt");
-        cluster.post(
-                        "gateway-1",
-                        "/v1/groups/made-up-quick/commit",
-                        "{\"member\": \"worker\", \"receipt\": " + receipt + "}")
+        cluster.post("gateway-1", "/v1/groups/made-up-quick/poll", poll).orFail();
+        cluster.post("gateway-1", "/v1/groups/made-up-quick/reset", "{\"topic\": \"orders\", \"to\": \"-5\"}")
                 .orFail();
 
         SOON.until(() -> value("gateway-2", "baton_group_lag_records") == 7 + 5);

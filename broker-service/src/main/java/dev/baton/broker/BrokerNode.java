@@ -28,7 +28,7 @@ import dev.baton.protocol.message.BrokerCall.Locate;
 import dev.baton.protocol.message.BrokerCall.Ping;
 import dev.baton.protocol.message.BrokerCall.Probe;
 import dev.baton.protocol.message.BrokerCall.Sync;
-import dev.baton.protocol.message.BrokerCall.Watch;
+import dev.baton.protocol.message.BrokerCall.WatchEnds;
 import dev.baton.protocol.runtime.Environment;
 import dev.baton.protocol.runtime.Routes;
 import dev.baton.support.cluster.ClusterView;
@@ -78,7 +78,7 @@ public final class BrokerNode {
                 .on(CopyKeys.class, new KeyCopies(store, environment.budget())::copy)
                 .on(Locate.class, fetches::locate)
                 .on(Fetch.class, fetches::fetch)
-                .on(Watch.class, new Watches(cluster.scheduler(), replicas.leaderships())::watch)
+                .on(WatchEnds.class, new Watches(cluster.scheduler(), replicas.leaderships())::watch)
                 .on(Sync.class, replicas.leaderships()::sync)
                 .on(DescribeLogs.class, inspection::describe)
                 .on(DescribeReplicas.class, inspection::describeReplicas)

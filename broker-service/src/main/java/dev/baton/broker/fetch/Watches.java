@@ -4,7 +4,7 @@ import dev.baton.broker.leader.Leadership;
 import dev.baton.broker.leader.Leaderships;
 import dev.baton.protocol.message.BrokerCall.Extent;
 import dev.baton.protocol.message.BrokerCall.Mark;
-import dev.baton.protocol.message.BrokerCall.Watch;
+import dev.baton.protocol.message.BrokerCall.WatchEnds;
 import dev.baton.protocol.message.BrokerCall.Watched;
 import dev.baton.protocol.metadata.PartitionId;
 import dev.baton.protocol.runtime.Cancellable;
@@ -13,7 +13,7 @@ import dev.baton.protocol.runtime.Scheduler;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Serves {@code Watch} calls, by which a gateway follows the ends of a topic's partitions for all its readers. */
+/** Serves {@code WatchEnds} calls, by which a gateway follows the ends of a topic's partitions for all its readers. */
 public final class Watches {
     private final Scheduler scheduler;
     private final Leaderships leaderships;
@@ -23,7 +23,7 @@ public final class Watches {
         this.leaderships = leaderships;
     }
 
-    public void watch(Watch call, Responder<Watched> responder) {
+    public void watch(WatchEnds call, Responder<Watched> responder) {
         List<Leadership> leads = new ArrayList<>(call.marks().size());
         boolean news = call.waitMillis() == 0;
         for (Mark mark : call.marks()) {
@@ -41,7 +41,7 @@ public final class Watches {
         }
     }
 
-    private void park(Watch call, List<Leadership> leads, Responder<Watched> responder) {
+    private void park(WatchEnds call, List<Leadership> leads, Responder<Watched> responder) {
         List<Cancellable> waits = new ArrayList<>(leads.size() + 1);
         Runnable stopWaiting = () -> waits.forEach(Cancellable::cancel);
         Runnable wake = () -> {

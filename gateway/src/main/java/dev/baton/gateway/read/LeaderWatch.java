@@ -6,7 +6,7 @@ import dev.baton.protocol.error.Problem;
 import dev.baton.protocol.error.Result;
 import dev.baton.protocol.message.BrokerCall.Extent;
 import dev.baton.protocol.message.BrokerCall.Mark;
-import dev.baton.protocol.message.BrokerCall.Watch;
+import dev.baton.protocol.message.BrokerCall.WatchEnds;
 import dev.baton.protocol.message.BrokerCall.Watched;
 import dev.baton.protocol.metadata.Broker;
 import dev.baton.protocol.runtime.Cancellable;
@@ -20,7 +20,7 @@ final class LeaderWatch {
     private static final long HOLD_MILLIS = 10_000;
     private static final long PATIENCE_MILLIS = 3_000;
 
-    private record Open(Watch call, Cancellable sent, Resilience.Permit permit) {}
+    private record Open(WatchEnds call, Cancellable sent, Resilience.Permit permit) {}
 
     private final ClusterView cluster;
     private final Resilience resilience;
@@ -49,7 +49,7 @@ final class LeaderWatch {
             open.permit().end(Resilience.Ending.ABANDONED);
             open = null;
         }
-        var call = new Watch(tail.id(), marks, urgent ? 0 : HOLD_MILLIS);
+        var call = new WatchEnds(tail.id(), marks, urgent ? 0 : HOLD_MILLIS);
         long askedAt = tail.asking();
         resilience
                 .admit(broker, call.lane())
@@ -66,13 +66,13 @@ final class LeaderWatch {
         }
     }
 
-    private static boolean covers(Watch call, List<Mark> marks) {
+    private static boolean covers(WatchEnds call, List<Mark> marks) {
         var watched = new BitSet();
         call.marks().forEach(mark -> watched.set(mark.index()));
         return marks.stream().allMatch(mark -> watched.get(mark.index()));
     }
 
-    private void send(Broker broker, Watch call, long askedAt, Resilience.Permit permit) {
+    private void send(Broker broker, WatchEnds call, long askedAt, Resilience.Permit permit) {
         long timeoutMillis = call.waitMillis() + PATIENCE_MILLIS;
         Cancellable sent = cluster.environment().network().call(broker.url(), call, timeoutMillis, result -> {
             open = null;
@@ -92,7 +92,7 @@ final class LeaderWatch {
         open = new Open(call, sent, permit);
     }
 
-    private void ended(Watch call, long askedAt, List<Extent> extents, Problem obstacle) {
+    private void ended(WatchEnds call, long askedAt, List<Extent> extents, Problem obstacle) {
         if (extents.size() == call.marks().size()) {
             failures = 0;
         } else {

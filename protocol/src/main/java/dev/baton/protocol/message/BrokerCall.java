@@ -90,7 +90,7 @@ public sealed interface BrokerCall<R> extends Call<R> {
      * Asks how far partitions of a topic reach. It is answered as soon as one has more than the sender has seen, or is
      * not led here in its epoch.
      */
-    record Watch(Id topic, List<Mark> marks, long waitMillis) implements BrokerCall<Watched> {
+    record WatchEnds(Id topic, List<Mark> marks, long waitMillis) implements BrokerCall<Watched> {
         @Override
         public Lane lane() {
             return Lane.FETCH;

@@ -8,23 +8,21 @@ import dev.baton.protocol.error.Result;
 import dev.baton.protocol.message.GroupCall.Assigned;
 import dev.baton.protocol.message.Place;
 import dev.baton.protocol.metadata.Metadata;
+import dev.baton.protocol.metadata.Partition;
 import dev.baton.protocol.metadata.PartitionId;
 import dev.baton.protocol.runtime.ByteBudget;
 import dev.baton.protocol.runtime.Cancellable;
 import dev.baton.protocol.runtime.Deadline;
 import dev.baton.support.cluster.ClusterView;
-import dev.baton.support.records.Page;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Consumer;
 
 /** Reads a member's partitions in the coordinator's order: one record if any is on its third attempt, else a page. */
 final class PollRead {
     private static final int ALONE_FROM_ATTEMPT = 3;
 
-    /** Outlasts a failover, after which a partition is listed as an error. */
+    /** After this the poll looks whether the partition has gone offline, and otherwise tries again. */
     private static final long PATIENCE_MILLIS = 5_000;
 
     private static final long OFFLINE_PATIENCE_MILLIS = 1_000;
@@ -36,7 +34,6 @@ final class PollRead {
     private final Deadline endOfWait;
     private final Deadline deadline;
     private final Steps steps = new Steps();
-    private final Map<PartitionId, Result<Page>> parts = new HashMap<>();
 
     PollRead(
             ClusterView cluster,
@@ -55,35 +52,38 @@ final class PollRead {
 
     /** How long to wait for these partitions' leaders. One that is known to be offline must not hold up the rest. */
     static long patienceMillis(Metadata metadata, List<Assigned> partitions, Deadline deadline) {
-        boolean anyOffline = partitions.stream()
-                .map(each -> metadata.partition(each.partition()))
-                .anyMatch(row -> row == null || row.leader() == null);
-        return Math.min(deadline.leftMillis(), anyOffline ? OFFLINE_PATIENCE_MILLIS : PATIENCE_MILLIS);
+        boolean allLed = partitions.stream().allMatch(each -> hasLeader(metadata, each.partition()));
+        return Math.min(deadline.leftMillis(), allLed ? PATIENCE_MILLIS : OFFLINE_PATIENCE_MILLIS);
+    }
+
+    static boolean hasLeader(Metadata metadata, PartitionId partition) {
+        Partition row = metadata.partition(partition);
+        return row != null && row.leader() != null;
     }
 
     /** Leaves out the partitions that have no offset yet. */
-    Cancellable start(List<Assigned> assigned, Consumer<Result<Map<PartitionId, Result<Page>>>> then) {
+    Cancellable start(List<Assigned> assigned, Findings findings, Consumer<Result<WidePage>> then) {
         List<Assigned> suspects = new ArrayList<>();
         List<Assigned> others = new ArrayList<>();
         assigned.stream()
                 .filter(each -> each.position() instanceof Place.At)
                 .forEach(each -> (each.attempt() >= ALONE_FROM_ATTEMPT ? suspects : others).add(each));
-        Consumer<Result<WidePage>> finish = result -> then.accept(result.map(page -> parts));
         if (suspects.isEmpty()) {
-            read(others, request.limit(), endOfWait.leftMillis(), finish);
+            read(others, request.limit(), endOfWait.leftMillis(), findings, then);
         } else {
-            read(suspects, 1, 0, result -> {
+            read(suspects, 1, 0, findings, result -> {
                 if (result instanceof Result.Ok<WidePage> ok && !ok.value().hasRecords()) {
-                    read(others, request.limit(), endOfWait.leftMillis(), finish);
+                    read(others, request.limit(), endOfWait.leftMillis(), findings, then);
                 } else {
-                    finish.accept(result);
+                    then.accept(result);
                 }
             });
         }
         return steps;
     }
 
-    private void read(List<Assigned> partitions, int limit, long waitMillis, Consumer<Result<WidePage>> then) {
+    private void read(
+            List<Assigned> partitions, int limit, long waitMillis, Findings findings, Consumer<Result<WidePage>> then) {
         List<Position> positions = partitions.stream()
                 .map(each -> new Position(each.partition(), ((Place.At) each.position()).offset()))
                 .toList();
@@ -99,7 +99,7 @@ final class PollRead {
                 WideRequest.Mode.TOLERANT);
         steps.add(reads.read(positions, terms, memory, result -> {
             if (result instanceof Result.Ok<WidePage> ok) {
-                ok.value().parts().forEach(part -> parts.put(part.partition(), part.page()));
+                ok.value().parts().forEach(part -> findings.put(part.partition(), part.page()));
             }
             then.accept(result);
         }));

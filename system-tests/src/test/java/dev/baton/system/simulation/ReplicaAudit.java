@@ -36,6 +36,12 @@ final class ReplicaAudit {
         return UTF_8.decode(record.data().value().duplicate()).toString();
     }
 
+    /** The coordinators' records start with a version byte. Only the final comparison of replicas covers those. */
+    private static boolean isText(StoredRecord record) {
+        ByteBuffer value = record.data().value();
+        return !value.hasRemaining() || value.get(value.position()) != 1;
+    }
+
     void check() {
         for (PartitionLog log : store.logs().values()) {
             long from = auditedUpTo.getOrDefault(log, 0L);
@@ -62,6 +68,7 @@ final class ReplicaAudit {
                 } else {
                     RecordBatch.read(in)
                             .records()
+                            .filter(ReplicaAudit::isText)
                             .filter(record -> !history.isGivenUp(text(record)))
                             .forEach(record -> history.seen(
                                     partition.toString(), record.offset(), text(record), host.name + "'s disk"));

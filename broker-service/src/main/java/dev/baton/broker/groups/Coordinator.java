@@ -5,8 +5,12 @@ import dev.baton.broker.repair.Repairs;
 import dev.baton.protocol.error.ErrorCode;
 import dev.baton.protocol.error.Problem;
 import dev.baton.protocol.error.Result;
+import dev.baton.protocol.metadata.Metadata;
+import dev.baton.protocol.metadata.PartitionId;
 import dev.baton.support.cluster.ClusterView;
 import dev.baton.support.records.Refusals;
+import java.util.List;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
@@ -24,6 +28,7 @@ final class Coordinator {
     private final Groups groups;
     private final GroupLoader loader;
     private final SortedMap<String, Pollers> pollers = new TreeMap<>();
+    private long rewoundAtVersion;
 
     Coordinator(ClusterView cluster, Leadership leadership, Repairs repairs) {
         this.cluster = cluster;
@@ -68,6 +73,7 @@ final class Coordinator {
                     .because("Too many calls wait for this group's coordinator. Try again shortly.")
                     .exception();
         }
+        rewind();
     }
 
     /** Gives a decision, or its refusal, once the state that it rests on is committed and known to be the latest. */
@@ -77,6 +83,22 @@ final class Coordinator {
 
     void metadataChanged() {
         pollers.values().forEach(Pollers::metadataChanged);
+    }
+
+    /** Comes before any call is served, so none acts on an offset that a forced election has taken back. */
+    private void rewind() {
+        Metadata metadata = cluster.metadata();
+        if (metadata.version() != rewoundAtVersion) {
+            rewoundAtVersion = metadata.version();
+            List<PartitionId> forced =
+                    metadata.partitionsWhere(row -> !row.forced().isEmpty());
+            for (Group group : List.copyOf(groups.all())) {
+                Set<PartitionId> reset = Rewinds.apply(group, forced, metadata);
+                if (!reset.isEmpty()) {
+                    pollersOf(group).wereReset(reset);
+                }
+            }
+        }
     }
 
     private void loaded() {
@@ -94,6 +116,7 @@ final class Coordinator {
             if (leadership.hasEnoughReplicas()) {
                 long millis = Math.min(cluster.scheduler().nowMillis() - since, 2 * TICK_MILLIS);
                 pollers.values().forEach(members -> members.pass(millis));
+                rewind();
             }
             awaitTick();
         });

@@ -82,6 +82,7 @@ final class Group {
         boolean succeeds = offsets.topics().stream().anyMatch(old -> old.name().equals(topic.name()));
         write(new TopicStarted(
                 topic.name(), topic.id(), topic.partitions().size(), succeeds ? new Place.Earliest() : from));
+        Rewinds.passOver(this, topic);
         for (TopicStarted old : List.copyOf(offsets.topics())) {
             boolean replaced = old.name().equals(topic.name()) && !old.topic().equals(topic.id());
             if (replaced || (metadata.topic(old.name()) == null && !isAskedFor(old.name()))) {

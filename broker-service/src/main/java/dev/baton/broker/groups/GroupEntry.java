@@ -33,6 +33,9 @@ sealed interface GroupEntry {
     record Position(
             PartitionId partition, long offset, @Nullable String metadata, long resetAt) implements GroupEntry {}
 
+    /** The group's offset takes account of the partition's forced elections, up to the one that began this epoch. */
+    record Heeded(PartitionId partition, int leaderEpoch) implements GroupEntry {}
+
     /** A member that polls over HTTP. */
     record Joined(String member, List<String> topics, long sessionMillis) implements GroupEntry {}
 

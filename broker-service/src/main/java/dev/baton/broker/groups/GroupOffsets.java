@@ -1,5 +1,6 @@
 package dev.baton.broker.groups;
 
+import dev.baton.broker.groups.GroupEntry.Heeded;
 import dev.baton.broker.groups.GroupEntry.Position;
 import dev.baton.broker.groups.GroupEntry.TopicDropped;
 import dev.baton.broker.groups.GroupEntry.TopicStarted;
@@ -16,20 +17,24 @@ import org.jspecify.annotations.Nullable;
 final class GroupOffsets {
     private final SortedMap<Id, TopicStarted> topics = new TreeMap<>();
     private final SortedMap<PartitionId, Position> positions = new TreeMap<>();
+    private final SortedMap<PartitionId, Heeded> heeded = new TreeMap<>();
 
     void apply(GroupEntry entry) {
         if (entry instanceof TopicStarted started) {
             topics.put(started.topic(), started);
         } else if (entry instanceof Position position) {
             positions.put(position.partition(), position);
+        } else if (entry instanceof Heeded election) {
+            heeded.put(election.partition(), election);
         } else if (entry instanceof TopicDropped dropped) {
+            heeded.keySet().removeIf(partition -> partition.topic().equals(dropped.topic()));
             topics.remove(dropped.topic());
             positions.keySet().removeIf(partition -> partition.topic().equals(dropped.topic()));
         }
     }
 
     Stream<GroupEntry> entries() {
-        return Stream.concat(topics.values().stream(), positions.values().stream());
+        return Stream.of(topics.values(), positions.values(), heeded.values()).flatMap(Collection::stream);
     }
 
     Collection<TopicStarted> topics() {
@@ -43,6 +48,12 @@ final class GroupOffsets {
     @Nullable
     Position position(PartitionId partition) {
         return positions.get(partition);
+    }
+
+    /** Zero if none was heeded: the first epoch is never a forced one. */
+    int heededEpoch(PartitionId partition) {
+        Heeded election = heeded.get(partition);
+        return election == null ? 0 : election.leaderEpoch();
     }
 
     long resetAt(PartitionId partition) {

@@ -1,7 +1,18 @@
 package dev.baton.broker.groups;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.baton.broker.groups.GroupEntry.Heeded;
 import dev.baton.broker.groups.GroupEntry.Position;
+import dev.baton.protocol.metadata.ForcedElection;
+import dev.baton.protocol.metadata.Metadata;
+import dev.baton.protocol.metadata.PartitionId;
+import dev.baton.protocol.metadata.Topic;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Moves groups back to where a forced election ended a partition, since later offsets go to other records. */
 final class Rewinds {
@@ -14,7 +25,8 @@ final class Rewinds {
         for (int index = 0; index < topic.partitions().size(); index++) {
             List<ForcedElection> forced = topic.partitions().get(index).forced();
             if (!forced.isEmpty()) {
-                group.write(new Heeded(topic.partitionId(index), forced.get(forced.size() - 1).leaderEpoch()));
+                group.write(new Heeded(
+                        topic.partitionId(index), forced.get(forced.size() - 1).leaderEpoch()));
             }
         }
     }
@@ -24,7 +36,8 @@ final class Rewinds {
         Set<PartitionId> reset = new HashSet<>();
         for (PartitionId id : partitions) {
             if (group.offsets().reads(id.topic())) {
-                for (ForcedElection election : requireNonNull(metadata.partition(id)).forcedAfter(group.offsets().heededEpoch(id))) {
+                for (ForcedElection election : requireNonNull(metadata.partition(id))
+                        .forcedAfter(group.offsets().heededEpoch(id))) {
                     if (rewind(group, id, election.kept().offset(), metadata)) {
                         reset.add(id);
                     }
@@ -42,7 +55,12 @@ final class Rewinds {
             return false;
         }
         if (position.offset() > end) {
-            LOG.warn("Group {}: back from offset {} to {} in {}, after a forced election", group.name(), position.offset(), end, Topic.existing(metadata, id.topic()).label(id.index()));
+            LOG.warn(
+                    "Group {}: back from offset {} to {} in {}, after a forced election",
+                    group.name(),
+                    position.offset(),
+                    end,
+                    Topic.existing(metadata, id.topic()).label(id.index()));
         }
         group.write(new Position(id, Math.min(position.offset(), end), position.metadata(), group.nextGeneration()));
         return true;

@@ -13,6 +13,7 @@ import dev.baton.protocol.runtime.Responder;
 import dev.baton.support.cluster.ClusterView;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
@@ -69,7 +70,15 @@ public final class Leaderships {
 
     /** Applies the current metadata to a lead that goes on, unless it was given up early. */
     public void update(PartitionId partition) {
-        with(partition, leadership -> leadership.update(cluster.metadata()));
+        with(partition, leadership -> {
+            List<Integer> known = List.copyOf(leadership.followerIds());
+            leadership.update(cluster.metadata());
+            // A new replica may have heard of its move first, and repeats its position only when that changes.
+            sessions.values().stream()
+                    .filter(session -> !known.contains(session.followerId())
+                            && leadership.followerIds().contains(session.followerId()))
+                    .forEach(session -> consider(session, partition));
+        });
     }
 
     public void durable(PartitionId partition) {

@@ -88,7 +88,7 @@ public final class ElectionAdmin {
         List<String> warnings = new ArrayList<>(List.of(
                 explanation,
                 "Each replica keeps the records that it cuts off in its data folder, under cut-off/.",
-                "A reader or a group that is past offset " + loss.endOffset()
+                "Groups go back by themselves. Any other reader that is past offset " + loss.endOffset()
                         + " would miss the records that take those offsets. Move it back to that offset."));
         if (topic.minIsr() > 1) {
             warnings.add("Writes resume once " + topic.minIsr()

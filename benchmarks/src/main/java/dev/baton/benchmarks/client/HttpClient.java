@@ -8,14 +8,13 @@ import java.util.function.LongConsumer;
 
 /** JSON through the gateway. */
 public record HttpClient(URI gateway) implements Client {
-    private static final int SINGLE_CONNECTIONS = 64;
-    private static final int BATCH_CONNECTIONS = 32;
+    private static final int CONNECTIONS = 64;
     private static final int SMALL_BUFFER_BYTES = 16 * 1024;
 
     @Override
     public void saturate(
             String topic, Shape shape, AtomicLong numbers, BooleanSupplier goOn, LongConsumer acknowledged) {
-        Threads.start(shape.records() == 1 ? SINGLE_CONNECTIONS : BATCH_CONNECTIONS, index -> {
+        Threads.start(CONNECTIONS, index -> {
                     var request = new PostRequest("/v1/topics/" + topic + "/records", shape);
                     try (var connection = new HttpConnection(gateway, SMALL_BUFFER_BYTES)) {
                         while (goOn.getAsBoolean()) {

@@ -1,0 +1,8 @@
+/**
+ * Owns the microbenchmarks of what happens to every record: parsing, encoding and rendering.
+ * Calls client for its records.
+ */
+@NullMarked
+package dev.baton.benchmarks.codecs;
+
+import org.jspecify.annotations.NullMarked;

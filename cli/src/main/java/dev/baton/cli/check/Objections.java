@@ -28,6 +28,9 @@ record Objections(JsonNode cluster) {
         rows("brokers")
                 .filter(broker -> broker.path("state").asString("").equals("fenced"))
                 .forEach(broker -> lines.add("Broker " + id(broker) + " is fenced. Bring it back."));
+        rows("controllers")
+                .filter(each -> each.path("down").asBoolean(false))
+                .forEach(each -> lines.add("Controller " + id(each) + " is down. Bring it back, or replace it."));
         if (rows("controllers").noneMatch(each -> each.path("active").asBoolean(false))) {
             lines.add("No controller is active. Bring a majority of them back.");
         }
@@ -51,7 +54,7 @@ record Objections(JsonNode cluster) {
                 .toList();
     }
 
-    /** The status stays healthy while a standby is down, although stopping one more would end the quorum. */
+    /** The status takes a few seconds to show that a standby is down. */
     List<String> silentControllers() {
         return rows("controllers").flatMap(Objections::silence).toList();
     }

@@ -2,8 +2,10 @@ package dev.baton.cli.cluster;
 
 import dev.baton.cli.cluster.ClusterFolder.State;
 import dev.baton.cli.cluster.Launch.Signal;
+import dev.baton.cli.controllers.Restoring;
 import dev.baton.cli.exit.Cleanup;
 import dev.baton.cli.exit.Failure;
+import dev.baton.cli.http.Connection;
 import java.io.PrintWriter;
 import java.net.URI;
 import java.nio.file.Path;
@@ -19,7 +21,9 @@ import java.util.stream.Collectors;
 
 /** Starts and stops the processes of the cluster in one folder. */
 public final class LocalCluster {
-    private static final Duration GRACE = Duration.ofSeconds(30);
+    private static final Duration GRACE = Duration.ofSeconds(55);
+
+    private static final Duration REPORTING = Duration.ofSeconds(30);
 
     private final Installation installation;
     private final ClusterFolder folder;
@@ -44,14 +48,35 @@ public final class LocalCluster {
      * @param amend turns the saved plan, or the default one, into the plan that is wanted
      */
     public Plan up(UnaryOperator<Plan> amend) {
+        return up(amend, Optional.empty());
+    }
+
+    /** Like the other, but first gives the backup to the controllers, whose folders must be empty. */
+    Plan up(UnaryOperator<Plan> amend, Optional<byte[]> backup) {
         List<Spawned> spawned = new ArrayList<>();
         Plan before = folder.holdsCluster() ? folder.read().plan() : Plan.DEFAULT;
         // A mistyped option leaves no folder behind.
         Plan wanted = amend.apply(before);
+        boolean grows = folder.holdsCluster() && wanted.controllers() > before.controllers();
+        if ((grows || backup.isPresent()) && !wanted.security().admitsOperator()) {
+            throw Failure.usage(
+                    "Adding controllers and restoring need the admin right. Put such a token in BATON_TOKEN.");
+        }
+        boolean mayLackMembers = folder.holdsCluster()
+                && wanted.controllers() > 1
+                && (grows || !wanted.security().needsTokens());
         try (Cleanup undo = Cleanup.of(() -> abandon(spawned, before.settings()))) {
             Plan plan = undo.guard(() -> folder.locked(() -> spawn(adopt(wanted), wanted.nodes(), spawned)));
-            new Readiness(folder, spawned).awaitCluster(plan);
+            var readiness = new Readiness(folder, spawned);
+            backup.ifPresent(file -> restore(file, plan, readiness));
+            readiness.awaitCluster(plan);
+            // From here on the quorum may count on the new controllers.
             undo.dismiss();
+            if (mayLackMembers) {
+                new LocalQuorum(this, plan, out)
+                        .complete(
+                                spawned.stream().map(each -> each.node().name()).collect(Collectors.toSet()));
+            }
             return plan;
         }
     }
@@ -114,6 +139,16 @@ public final class LocalCluster {
 
     ClusterFolder folder() {
         return folder;
+    }
+
+    private void restore(byte[] backup, Plan plan, Readiness readiness) {
+        plan.nodes().stream().filter(node -> node.role() != Role.BROKER).forEach(readiness::awaitLive);
+        try (Connection gateway = plan.connectAsOperator()) {
+            var restore = new Restoring(gateway);
+            restore.begin(backup);
+            plan.nodes(Role.BROKER).forEach(readiness::awaitLive);
+            Restoring.describe(restore.await(REPORTING), out);
+        }
     }
 
     private State adopt(Plan plan) {

@@ -1,6 +1,8 @@
 package dev.baton.cli.cluster;
 
 import dev.baton.cli.exit.Failure;
+import dev.baton.cli.http.Connection;
+import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -30,6 +32,7 @@ public record Plan(
     private static final int MAX_PORT = 65_535 - 99;
     private static final int MAX_BROKERS = 60;
     private static final int MAX_GATEWAYS = 10;
+    private static final Duration OPERATION = Duration.ofSeconds(70);
     private static final int KAFKAS_OWN_PORT = 9092;
     private static final int KAFKA_PORT_OFFSET = 90;
 
@@ -117,6 +120,15 @@ public record Plan(
         return new PlanSecurity(settings);
     }
 
+    /** To the first gateway. */
+    Connection connectAsOperator() {
+        return connectAsOperator(nodes(Role.GATEWAY).get(0));
+    }
+
+    Connection connectAsOperator(Node gateway) {
+        return new Connection(gateway.url(), OPERATION, security().forOperator());
+    }
+
     int defaultReplicationFactor() {
         return Math.min(3, brokers);
     }
@@ -128,9 +140,9 @@ public record Plan(
     /** Refuses a change that the data of the saved plan's cluster would not survive. */
     void requireSafeAfter(Plan saved) {
         refuseIf(
-                controllers != saved.controllers,
+                controllers < saved.controllers,
                 "--controllers " + saved.controllers,
-                "another number could form a second majority");
+                "a quorum can grow but not shrink");
         refuseIf(
                 brokers < saved.brokers,
                 "--brokers " + saved.brokers,

@@ -14,7 +14,7 @@ final class PlanOptions {
     @Nullable
     Integer brokers;
 
-    @Option(names = "--controllers", paramLabel = "N", description = "1, 3 or 5. Default: 1")
+    @Option(names = "--controllers", paramLabel = "N", description = "1, 3 or 5. Default: 1. It can be raised later.")
     @Nullable
     Integer controllers;
 

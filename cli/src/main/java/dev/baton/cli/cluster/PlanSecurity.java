@@ -2,6 +2,7 @@ package dev.baton.cli.cluster;
 
 import dev.baton.cli.http.Credentials;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 
@@ -39,6 +40,21 @@ record PlanSecurity(Map<String, String> settings) {
     /** Enough for the health probes, which take no token. */
     Credentials forProbes() {
         return new Credentials(null, settings.containsKey(CA) ? Path.of(settings.get(CA)) : null);
+    }
+
+    /** With the user's own token, from the environment. */
+    Credentials forOperator() {
+        Map<String, String> environment = new HashMap<>(System.getenv());
+        if (settings.containsKey(CA)) {
+            environment.put("BATON_CA_FILE", settings.get(CA));
+        }
+        return Credentials.from(environment);
+    }
+
+    /** Whether the launcher can be let in to the API. */
+    boolean admitsOperator() {
+        return !needsTokens()
+                || !System.getenv().getOrDefault("BATON_TOKEN", "").isBlank();
     }
 
     String curl() {

@@ -35,6 +35,13 @@ final class Readiness {
         await(node, node.role().livePath(), reply -> true, node.name() + " is not live");
     }
 
+    /** A live broker may still have to catch up. */
+    void awaitServing(Node node) {
+        if (node.role() == Role.BROKER) {
+            await(node, "/actuator/health/readiness", reply -> true, node.name() + " has not caught up");
+        }
+    }
+
     void awaitCluster(Plan plan) {
         plan.nodes().forEach(this::awaitLive);
         for (Node gateway : plan.nodes(Role.GATEWAY)) {

@@ -1,11 +1,15 @@
 package dev.baton.cli.cluster;
 
+import dev.baton.cli.controllers.Restoring;
 import dev.baton.cli.exit.Cleanup;
 import dev.baton.cli.exit.Patience;
 import java.io.PrintWriter;
 import java.net.URI;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -34,11 +38,18 @@ public final class UpCommand implements Runnable {
     @Option(names = "--detach", description = "Returns once the cluster is up, and leaves it running.")
     boolean detach;
 
+    @Option(
+            names = "--restore",
+            paramLabel = "FILE",
+            description = "A backup, for controllers that lost their folders.")
+    @Nullable
+    Path backup;
+
     @Override
     public void run() {
         PrintWriter out = command.commandLine().getOut();
         LocalCluster cluster = folder.cluster(command);
-        Plan plan = cluster.up(options::amend);
+        Plan plan = cluster.up(options::amend, Optional.ofNullable(backup).map(Restoring::read));
         if (detach) {
             welcome(out, plan, cluster);
             out.println("Stop it with: baton down" + folder.asTyped());

@@ -1,6 +1,6 @@
 /**
- * Owns the local cluster: its plan, its folder, its processes, and the commands up, down and node.
- * May call http and exit.
+ * Owns the local cluster: its plan, its folder, its processes, and the commands up, down, node and cluster restart.
+ * May call controllers, output, http and exit.
  */
 @NullMarked
 package dev.baton.cli.cluster;

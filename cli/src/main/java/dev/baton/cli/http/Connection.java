@@ -81,6 +81,10 @@ public final class Connection implements AutoCloseable {
         return exchange(request, path);
     }
 
+    public Reply post(String path, byte[] json) {
+        return exchange(request("POST", path, JSON, json), path);
+    }
+
     public Reply patch(String path, String json) {
         return exchange("PATCH", path, JSON, json);
     }

@@ -77,10 +77,10 @@ class PlanTest {
 
     @Test
     void changesThatDataWouldNotSurviveAreRefused() {
-        Plan saved = amend(Plan.DEFAULT, "--racks a,b");
+        Plan saved = amend(Plan.DEFAULT, "--racks a,b --controllers 3");
 
         Map.of(
-                        "--controllers 3", "--controllers 1",
+                        "--controllers 1", "--controllers 3",
                         "--brokers 2", "--brokers 3",
                         "--port 9000", "--port 8080",
                         "--racks a,b,c", "--racks a,b")

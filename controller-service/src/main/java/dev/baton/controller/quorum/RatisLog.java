@@ -104,10 +104,13 @@ public final class RatisLog implements MetadataLog, AutoCloseable {
         var mark = new AppliedMark(folder, logFolder);
         var machine = new MetadataMachine(new Snapshots(folder), mark, feed, () -> submitter.execute(this::close));
         List<RaftPeer> first = firstMembers();
+        // A newcomer starts with no members, and so holds no election until the leader has sent it some.
+        boolean isFounder =
+                folder.seats().stream().anyMatch(seat -> seat.raftId().equals(folder.raftId()));
         trust(folder.seats());
         RaftServer server = RaftServer.newBuilder()
                 .setServerId(RaftPeerId.valueOf(folder.raftId()))
-                .setGroup(RaftGroup.valueOf(GROUP, first))
+                .setGroup(RaftGroup.valueOf(GROUP, isFounder ? first : List.of()))
                 .setOption(RaftStorage.StartupOption.RECOVER)
                 .setProperties(RatisTuning.of(quorum, listenAddress, folder.raftFolder()))
                 .setParameters(RaftSecurity.parameters(

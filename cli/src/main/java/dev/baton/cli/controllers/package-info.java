@@ -1,0 +1,8 @@
+/**
+ * Owns the commands about the controllers: their members, and the backup and restore of their metadata.
+ * Calls http, output and exit.
+ */
+@NullMarked
+package dev.baton.cli.controllers;
+
+import org.jspecify.annotations.NullMarked;

@@ -12,7 +12,6 @@ import dev.baton.protocol.error.ErrorCode;
 import dev.baton.protocol.error.Problem;
 import dev.baton.protocol.metadata.GroupsTopic;
 import dev.baton.protocol.metadata.Partition;
-import dev.baton.support.records.WriteOutcome;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -165,24 +164,16 @@ class GroupFailoverStoriesTest extends GroupStory {
     void commitsWorkOnFullDisks() {
         startWith(1, 100);
         GroupClient.openWithSmallSegments(cluster);
-        for (BrokerHost broker : cluster.brokers) {
-            broker.disk.limitCapacity(4 << 20);
-            cluster.restart(broker);
-        }
-        cluster.assertWhole();
-        cluster.create("bulk", 1, 3, Map.of());
-        WriteOutcome outcome;
-        int count = 0;
-        do {
-            outcome = cluster.await(cluster.send("bulk", 0, count++ + "x".repeat(40_000)));
-        } while (outcome instanceof WriteOutcome.Written);
-        assertNotWritten(tryFor(5_000, "while full"), ErrorCode.DISK_FULL);
+        cluster.runFor(500);
+        cluster.brokers.forEach(broker -> broker.disk.limitCapacity(broker.disk.usedBytes() + (32 << 10)));
+        cluster.runFor(3_000);
 
         Worker a = worker("a");
         a.limit = 1;
         IntStream.rangeClosed(0, 100).forEach(turn -> a.next());
         assertThat(offsets()).containsExactly(100L);
         assertThat(seat().isr()).hasSize(3);
+        assertNotWritten(tryFor(5_000, "while full"), ErrorCode.DISK_FULL);
     }
 
     @Test

@@ -237,8 +237,10 @@ class GroupPollStoriesTest extends GroupStory {
     void aMemberOfManyPartitionsGetsSmallReceiptsAndEveryRecord() {
         start(new SimulatedCluster.Layout(1, 1, 1, List.of()));
         cluster.create(ORDERS, 300, 1, Map.of());
-        IntStream.range(0, 300).forEach(index -> cluster.send(ORDERS, index, "record of " + index));
-        cluster.runFor(500);
+        IntStream.range(0, 300)
+                .mapToObj(index -> cluster.send(ORDERS, index, "record of " + index))
+                .toList()
+                .forEach(cluster::await);
         Worker a = worker("a");
         a.limit = 1_000;
 

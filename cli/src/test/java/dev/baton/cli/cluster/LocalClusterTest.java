@@ -137,7 +137,7 @@ class LocalClusterTest {
 
     @Test
     void folderThatNamesNoKafkaPortGetsOne() throws IOException {
-        Files.writeString(dir.resolve("cluster.json"), """
+        Files.writeString(Files.createDirectories(dir).resolve("cluster.json"), """
                 {"nodes": [{"name": "gateway-1", "role": "gateway", "id": 1, "url": "http://127.0.0.1:%d", "data_dir": "x"}],
                  "plan": {"port": %d, "brokers": 1, "controllers": 1, "gateways": 1, "racks": [], "settings": {}}}
                 """.formatted(port, port));

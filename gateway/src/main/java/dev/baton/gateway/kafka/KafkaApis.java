@@ -15,10 +15,10 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Every API that the listener serves, besides its own for versions and SASL. */
-final class KafkaApis {
+public final class KafkaApis {
     private KafkaApis() {}
 
-    static List<Api> of(GatewayNode node, Endpoint endpoint) {
+    public static List<Api> of(GatewayNode node, Endpoint endpoint) {
         var metadata = new MetadataSource(node.cluster());
         List<Api> apis = new ArrayList<>();
         apis.addAll(new ClusterApis(metadata, endpoint).apis());

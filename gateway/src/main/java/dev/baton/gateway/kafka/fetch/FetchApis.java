@@ -81,7 +81,7 @@ public final class FetchApis {
                 metadata -> request.topics().stream()
                         .allMatch(topic -> topic.partitions().stream()
                                 .allMatch(asked -> KafkaTopics.exists(metadata, topic.topic(), asked.partition()))),
-                metadata -> new Fetching(reads, request, exchange, metadata).read());
+                metadata -> new Fetching(cluster, reads, request, exchange, metadata).read());
     }
 
     private void listOffsets(ListOffsetsRequestData request, KafkaExchange exchange) {

@@ -9,10 +9,14 @@ import dev.baton.gateway.read.WideReads;
 import dev.baton.gateway.read.WideRequest;
 import dev.baton.protocol.batch.RecordBatch;
 import dev.baton.protocol.batch.ReservedHeaders;
+import dev.baton.protocol.error.Problem;
 import dev.baton.protocol.error.Result;
 import dev.baton.protocol.metadata.Metadata;
 import dev.baton.protocol.metadata.PartitionId;
+import dev.baton.protocol.runtime.Cancellable;
+import dev.baton.protocol.runtime.Deadline;
 import dev.baton.support.access.Rule;
+import dev.baton.support.cluster.ClusterView;
 import dev.baton.support.records.Page;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -20,8 +24,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
-import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.apache.kafka.common.message.FetchRequestData;
 import org.apache.kafka.common.message.FetchRequestData.FetchPartition;
 import org.apache.kafka.common.message.FetchResponseData;
@@ -29,6 +32,7 @@ import org.apache.kafka.common.message.FetchResponseData.FetchableTopicResponse;
 import org.apache.kafka.common.message.FetchResponseData.PartitionData;
 import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.record.internal.MemoryRecords;
+import org.jspecify.annotations.Nullable;
 
 /** One Fetch request: a long poll over its partitions, until there are enough bytes or its wait is over. */
 final class Fetching {
@@ -41,21 +45,26 @@ final class Fetching {
     /** The pause before a read that found too little is repeated, or one that found no room is refused. */
     private static final long PAUSE_MILLIS = 50;
 
+    private record Poll(Result<WidePage> page, long leftMillis) {}
+
+    private final ClusterView cluster;
     private final WideReads reads;
     private final FetchRequestData request;
     private final KafkaExchange exchange;
     private final FetchResponseData response = new FetchResponseData();
     private final List<Position> positions = new ArrayList<>();
     private final List<PartitionData> answers = new ArrayList<>();
-    private final long startNanos = System.nanoTime();
     private int maxPartitionBytes = 1;
     private long waitMillis;
+    private @Nullable Deadline endOfWait;
 
-    Fetching(WideReads reads, FetchRequestData request, KafkaExchange exchange, Metadata metadata) {
+    Fetching(
+            ClusterView cluster, WideReads reads, FetchRequestData request, KafkaExchange exchange, Metadata metadata) {
+        this.cluster = cluster;
         this.reads = reads;
         this.request = request;
         this.exchange = exchange;
-        waitMillis = request.minBytes() <= 0 ? 0 : Math.min(request.maxWaitMs(), MAX_WAIT_MILLIS);
+        waitMillis = request.minBytes() <= 0 ? 0 : Math.max(0, Math.min(request.maxWaitMs(), MAX_WAIT_MILLIS));
         Set<PartitionId> seen = new HashSet<>();
         for (var topic : request.topics()) {
             var ofTopic = new FetchableTopicResponse().setTopic(topic.topic());
@@ -96,27 +105,34 @@ final class Fetching {
             exchange.reply(response);
             return;
         }
+        exchange.await(
+                this::poll, (Poll poll) -> poll.page().match(page -> take(page, poll.leftMillis()), this::refuse));
+    }
+
+    /** Runs on the node's thread. */
+    private Cancellable poll(Consumer<Poll> then) {
+        Deadline end = endOfWait != null ? endOfWait : cluster.deadlineAfter(waitMillis);
+        endOfWait = end;
         var terms = new WideRequest(
-                ThreadLocalRandom.current().nextInt(positions.size()),
+                cluster.environment().random().nextInt(positions.size()),
                 MAX_RECORDS,
                 Math.max(1, Math.min(request.maxBytes(), MAX_BYTES)),
                 maxPartitionBytes,
-                leftMillis(),
+                end.leftMillis(),
                 FetchApis.PATIENCE_MILLIS,
                 WideRequest.Mode.STRICT);
-        exchange.<Result<WidePage>>await(
-                done -> reads.read(positions, terms, exchange.replyMemory(), done),
-                result -> result.match(
-                        this::take,
-                        problem -> exchange.after(PAUSE_MILLIS, () -> {
-                            answers.forEach(answer -> answer.setErrorCode(FetchApis.errorCode(Refusal.of(problem))));
-                            exchange.reply(response);
-                        })));
+        return reads.read(
+                positions, terms, exchange.replyMemory(), page -> then.accept(new Poll(page, end.leftMillis())));
     }
 
-    private void take(WidePage page) {
-        if (leftMillis() > 0 && isWorthWaitingOn(page)) {
-            exchange.after(Math.min(leftMillis(), PAUSE_MILLIS), this::read);
+    private void refuse(Problem problem) {
+        answers.forEach(answer -> answer.setErrorCode(FetchApis.errorCode(Refusal.of(problem))));
+        exchange.after(PAUSE_MILLIS, () -> exchange.reply(response));
+    }
+
+    private void take(WidePage page, long leftMillis) {
+        if (leftMillis > 0 && isWorthWaitingOn(page)) {
+            exchange.after(Math.min(leftMillis, PAUSE_MILLIS), this::read);
             return;
         }
         for (int i = 0; i < answers.size(); i++) {
@@ -145,10 +161,6 @@ final class Fetching {
             bytes += sizeBytes(ok.value().batches());
         }
         return bytes > 0 && bytes < request.minBytes();
-    }
-
-    private long leftMillis() {
-        return Math.max(0, waitMillis - TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startNanos));
     }
 
     private static void fill(PartitionData answer, Page page) {

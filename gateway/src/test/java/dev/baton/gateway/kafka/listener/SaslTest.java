@@ -1,0 +1,169 @@
+package dev.baton.gateway.kafka.listener;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.baton.gateway.kafka.wire.Api;
+import dev.baton.protocol.runtime.ByteBudget;
+import dev.baton.support.access.Caller;
+import dev.baton.support.tokens.Tokens;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.MessageDigest;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import java.util.stream.IntStream;
+import org.apache.kafka.common.message.MetadataRequestData;
+import org.apache.kafka.common.message.MetadataResponseData;
+import org.apache.kafka.common.message.SaslAuthenticateRequestData;
+import org.apache.kafka.common.message.SaslAuthenticateResponseData;
+import org.apache.kafka.common.message.SaslHandshakeRequestData;
+import org.apache.kafka.common.message.SaslHandshakeResponseData;
+import org.apache.kafka.common.protocol.ApiKeys;
+import org.apache.kafka.common.protocol.Errors;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class SaslTest {
+    private static final byte[] METADATA = Wiretap.frame(new MetadataRequestData(), 9, 0);
+
+    private final ByteBudget budget = new ByteBudget(4 << 20);
+    private final List<Caller> served = new ArrayList<>();
+    private Path file;
+    private Tokens tokens;
+    private Wiretap client;
+
+    @BeforeEach
+    void connect(@TempDir Path folder) throws Exception {
+        file = folder.resolve("tokens.yaml");
+        writeToken("secret", "read:topic:orders");
+        tokens = new Tokens(file, null);
+        client = new Wiretap(budget, tokens, List.of(new Api(ApiKeys.METADATA, 0, 12, (request, exchange) -> {
+            served.add(exchange.caller());
+            exchange.reply(new MetadataResponseData());
+        })));
+    }
+
+    @AfterEach
+    void allMemoryComesBack() {
+        client.hangUp();
+        tokens.close();
+        assertThat(budget.usedBytes()).isZero();
+    }
+
+    @Test
+    void aTokenGivesItsRightsAtItsRateAndOnlyWhileItLasts() throws Exception {
+        assertThat(logIn("secret\n").errorCode()).isZero();
+        IntStream.range(0, 7).forEach(n -> client.send(METADATA));
+        // The burst may straddle two of the limiter's periods.
+        assertThat(served)
+                .hasSizeBetween(3, 6)
+                .allMatch(caller -> caller.mayReadTopic("orders") && !caller.mayReadTopic("prices"));
+        passTimeUntil(() -> served.size() == 7);
+
+        writeToken("another", "admin:*");
+
+        passTimeUntil(() -> !client.channel.isOpen());
+        client.assertClosedBecause("its token has ended");
+    }
+
+    @Test
+    void aWrongTokenIsToldSoAndNothingBehindItIsServed() {
+        handshake(1);
+        byte[] password = password("wrong");
+        client.send(ByteBuffer.allocate(password.length + METADATA.length)
+                .put(password)
+                .put(METADATA)
+                .array());
+
+        assertThat(client.receive(new SaslAuthenticateResponseData(), 2).errorCode())
+                .isEqualTo(Errors.SASL_AUTHENTICATION_FAILED.code());
+        client.assertClosedBecause("its token was refused");
+        assertThat(served).isEmpty();
+    }
+
+    @Test
+    void theFirstHandshakeTakesABarePassword() {
+        handshake(0);
+        client.send(Wiretap.framed(UTF_8.encode("\0anyone\0secret")));
+        assertThat(client.next().remaining()).isZero();
+
+        client.send(METADATA);
+
+        assertThat(served).map(Caller::name).containsExactly("shop");
+    }
+
+    @Test
+    void anotherMechanismIsToldWhichOneWorks() {
+        client.send(Wiretap.frame(new SaslHandshakeRequestData().setMechanism("GSSAPI"), 1, 0));
+
+        var answer = client.receive(new SaslHandshakeResponseData(), 1);
+
+        assertThat(answer.errorCode()).isEqualTo(Errors.UNSUPPORTED_SASL_MECHANISM.code());
+        assertThat(answer.mechanisms()).containsExactly("PLAIN");
+    }
+
+    @Test
+    void aRequestWithoutATokenClosesItsConnection() {
+        client.send(METADATA);
+
+        client.assertClosedBecause("sent Metadata without a token");
+    }
+
+    @Test
+    void aStrangersFramesAreSmall() {
+        client.send(ConnectionTest.write(1, 20_000));
+
+        client.assertClosedBecause("between 1 and 16384");
+    }
+
+    @Test
+    void aStrangerCannotStay() {
+        handshake(1);
+
+        client.passSeconds(11);
+
+        client.assertClosedBecause("did not authenticate");
+    }
+
+    private static byte[] password(String token) {
+        return Wiretap.frame(
+                new SaslAuthenticateRequestData().setAuthBytes(("\0anyone\0" + token).getBytes(UTF_8)), 2, 0);
+    }
+
+    private void handshake(int version) {
+        client.send(Wiretap.frame(new SaslHandshakeRequestData().setMechanism("PLAIN"), version, 0));
+        assertThat(client.receive(new SaslHandshakeResponseData(), version).errorCode())
+                .isZero();
+    }
+
+    private SaslAuthenticateResponseData logIn(String token) {
+        handshake(1);
+        client.send(password(token));
+        return client.receive(new SaslAuthenticateResponseData(), 2);
+    }
+
+    /** The rate limiter and the token file go by the real clock. */
+    private void passTimeUntil(BooleanSupplier condition) {
+        Instant end = Instant.now().plusSeconds(30);
+        while (!condition.getAsBoolean()) {
+            assertThat(Instant.now()).isBefore(end);
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(100));
+            client.passSeconds(1);
+        }
+    }
+
+    private void writeToken(String token, String right) throws Exception {
+        String hash =
+                HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(token.getBytes(UTF_8)));
+        Files.writeString(file, "tokens: [{name: shop, sha256: '%s', rights: ['%s'], rate: 3}]".formatted(hash, right));
+    }
+}

@@ -11,6 +11,8 @@ import dev.baton.protocol.message.BrokerCall.LogStatus;
 import dev.baton.protocol.message.BrokerCall.Logs;
 import dev.baton.protocol.message.BrokerCall.ReplicaLog;
 import dev.baton.protocol.message.BrokerCall.ReplicaLogs;
+import dev.baton.protocol.metadata.LogEnd;
+import dev.baton.protocol.metadata.PartitionId;
 import dev.baton.protocol.runtime.Responder;
 import java.util.stream.Stream;
 
@@ -34,11 +36,17 @@ public final class Inspection {
     }
 
     public void describeReplicas(DescribeReplicas call, Responder<ReplicaLogs> responder) {
-        responder.reply(new ReplicaLogs(call.partitions().stream()
-                .flatMap(partition -> Stream.ofNullable(replicas.log(partition)))
+        responder.reply(new ReplicaLogs(
+                call.partitions().stream().flatMap(this::describeReplica).toList()));
+    }
+
+    private Stream<ReplicaLog> describeReplica(PartitionId partition) {
+        if (replicas.isWithheld(partition)) {
+            return Stream.of(new ReplicaLog(partition, 0, new LogEnd(LogEnd.BEFORE_FIRST_EPOCH, 0), 0, 0));
+        }
+        return Stream.ofNullable(replicas.log(partition))
                 .map(log ->
-                        new ReplicaLog(log.id(), log.startOffset(), log.end(), log.highWatermark(), log.sizeBytes()))
-                .toList()));
+                        new ReplicaLog(log.id(), log.startOffset(), log.end(), log.highWatermark(), log.sizeBytes()));
     }
 
     public void digest(Digest call, Responder<Digested> responder) {

@@ -117,6 +117,13 @@ public final class Replicas implements LogStore.Listener {
         followings.forgetPolls();
     }
 
+    /** Whether the replica has no log, and gets an empty one only when a restore has given its partition a leader. */
+    public boolean isWithheld(PartitionId partition) {
+        return !replicas.containsKey(partition)
+                && !failures.containsKey(partition)
+                && cluster.metadata().awaitsRestore(partition);
+    }
+
     /** Whether all of the log is on disk, and nothing is being cut off it. */
     public boolean isAtRest(PartitionId partition) {
         Replica replica = replicas.get(partition);

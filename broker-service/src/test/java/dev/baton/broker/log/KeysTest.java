@@ -1,5 +1,7 @@
 package dev.baton.broker.log;
 
+import java.util.HexFormat;
+
 import static dev.baton.broker.log.StoreFixture.ORDERS;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -75,6 +77,16 @@ class KeysTest {
                                     fixture.<Optional<KeyMender.Gap>>await(then -> mender.fillFromLog(gap, then)))
                             .isEmpty());
         }
+    }
+
+    @Test
+    void aStoredEntryStillReads() {
+        byte[] stored = HexFormat.of().parseHex("0000000000000001000000000000000200000000000000030000000000000004"
+                + "000000000000000500000000000000070000000000000008000000092b145706");
+
+        assertThat(KeyEntry.readAll(stored, 6))
+                .containsExactly(new KeyEntry(new KeyStamp(new Hash(1, 2), new Hash(3, 4), 5, 6, 7), 8, 9));
+        assertThat(KeyEntry.readAll(stored, 7)).isEmpty();
     }
 
     @Test

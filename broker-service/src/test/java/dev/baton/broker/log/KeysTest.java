@@ -1,7 +1,5 @@
 package dev.baton.broker.log;
 
-import java.util.HexFormat;
-
 import static dev.baton.broker.log.StoreFixture.ORDERS;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -11,6 +9,7 @@ import dev.baton.protocol.batch.RecordBatch;
 import dev.baton.protocol.batch.RecordData;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -81,8 +80,9 @@ class KeysTest {
 
     @Test
     void aStoredEntryStillReads() {
-        byte[] stored = HexFormat.of().parseHex("0000000000000001000000000000000200000000000000030000000000000004"
-                + "000000000000000500000000000000070000000000000008000000092b145706");
+        byte[] stored = HexFormat.of()
+                .parseHex("0000000000000001000000000000000200000000000000030000000000000004"
+                        + "000000000000000500000000000000070000000000000008000000092b145706");
 
         assertThat(KeyEntry.readAll(stored, 6))
                 .containsExactly(new KeyEntry(new KeyStamp(new Hash(1, 2), new Hash(3, 4), 5, 6, 7), 8, 9));

@@ -27,6 +27,8 @@ final class RequestMemory {
                     .exception();
         }
         if (!reservation.growTo(totalBytes)) {
+            // Not after the reply: large requests that grow side by side would all be refused for each other's sake.
+            reservation.close();
             throw ErrorCode.OVERLOADED
                     .because("Other requests hold this node's memory. Send the request again in a moment.")
                     .exception();

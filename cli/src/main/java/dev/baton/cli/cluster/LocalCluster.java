@@ -8,6 +8,7 @@ import dev.baton.cli.exit.Failure;
 import dev.baton.cli.http.Connection;
 import java.io.PrintWriter;
 import java.net.URI;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -156,7 +157,8 @@ public final class LocalCluster {
             return new State(plan, Map.of());
         }
         State saved = folder.read();
-        plan.requireSafeAfter(saved.plan());
+        plan.requireSafeAfter(
+                saved.plan(), node -> saved.launchOf(node).isEmpty() && !Files.exists(folder.dataDir(node)));
         for (Node gateway : saved.plan().nodes(Role.GATEWAY)) {
             boolean outdated = gateway.id() > plan.gateways()
                     || plan.firstKafkaPort() != saved.plan().firstKafkaPort();

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -138,18 +139,20 @@ public record Plan(
     }
 
     /** Refuses a change that the data of the saved plan's cluster would not survive. */
-    void requireSafeAfter(Plan saved) {
+    void requireSafeAfter(Plan saved, Predicate<Node> isGone) {
         refuseIf(
                 controllers < saved.controllers,
                 "--controllers " + saved.controllers,
                 "a quorum can grow but not shrink");
-        refuseIf(
-                brokers < saved.brokers,
-                "--brokers " + saved.brokers,
-                "with fewer, the records on the others would be out of reach");
+        if (saved.nodes(Role.BROKER).stream().anyMatch(broker -> broker.id() > brokers && !isGone.test(broker))) {
+            throw Failure.of(
+                    ("This folder holds a cluster with --brokers %s, and with fewer, the records on the others would be out of reach."
+                                    + " First drain and remove each of those, stop it and delete its folder.")
+                            .formatted(saved.brokers));
+        }
         refuseIf(port != saved.port, "--port " + saved.port, "its controllers have stored each other's addresses");
         refuseIf(
-                IntStream.rangeClosed(1, saved.brokers)
+                IntStream.rangeClosed(1, Math.min(brokers, saved.brokers))
                         .anyMatch(id -> !rackOf(id).equals(saved.rackOf(id))),
                 saved.racks.isEmpty() ? "no --racks" : "--racks " + String.join(",", saved.racks),
                 "its replicas were placed by the racks that its brokers have");

@@ -54,7 +54,7 @@ class PlanTest {
 
         Plan grown = amend(saved, "--brokers 3 --racks a,b,c --set x=");
 
-        grown.requireSafeAfter(saved);
+        grown.requireSafeAfter(saved, node -> false);
         assertThat(grown).isEqualTo(new Plan(9000, 3, 1, 1, List.of("a", "b", "c"), Map.of("y", "a=b"), 9090));
     }
 
@@ -85,7 +85,7 @@ class PlanTest {
                         "--port 9000", "--port 8080",
                         "--racks a,b,c", "--racks a,b")
                 .forEach((change, kept) -> assertThatThrownBy(
-                                () -> amend(saved, change).requireSafeAfter(saved))
+                                () -> amend(saved, change).requireSafeAfter(saved, node -> false))
                         .hasMessageContaining("holds a cluster with " + kept));
     }
 
@@ -112,5 +112,15 @@ class PlanTest {
     private static Plan amend(Plan saved, String options) {
         return CommandLine.populateCommand(new PlanOptions(), options.split(" "))
                 .amend(saved);
+    }
+
+    @Test
+    void onlyBrokersThatAreGoneCanBeLeftOut() {
+        Plan saved = amend(Plan.DEFAULT, "--brokers 5");
+
+        amend(saved, "--brokers 4").requireSafeAfter(saved, node -> node.id() == 5);
+
+        assertThatThrownBy(() -> amend(saved, "--brokers 3").requireSafeAfter(saved, node -> node.id() == 5))
+                .hasMessageContaining("drain and remove");
     }
 }

@@ -103,6 +103,10 @@ final class Client implements AutoCloseable {
         });
     }
 
+    Optional<Reply> post(String path, String json) {
+        return exchange(gatewayRun(), () -> connection.post(path, json));
+    }
+
     Optional<Reply> postOnce(String path, byte[] body, String idempotencyKey) {
         return exchange(gatewayRun(), () -> connection.postOnce(path, body, idempotencyKey));
     }

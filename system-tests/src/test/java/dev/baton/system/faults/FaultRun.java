@@ -22,6 +22,7 @@ final class FaultRun implements AutoCloseable {
     private final SplittableRandom random;
     private final Workload workload;
     private final Progress progress;
+    private final GroupMember member;
     private int uncheckedRounds;
 
     FaultRun(Testbed testbed, long seed) {
@@ -33,6 +34,7 @@ final class FaultRun implements AutoCloseable {
         testbed.open();
         workload = new Workload(testbed, random.split(), TIMEOUTS);
         progress = new Progress(testbed, workload);
+        member = GroupMember.startTwo(testbed, workload, random.split());
     }
 
     /** Deals the faults like cards, so that each comes once before any comes twice. Half the rounds get a second. */
@@ -83,6 +85,7 @@ final class FaultRun implements AutoCloseable {
 
     void finish() {
         progress.demandAtTheEnd();
+        member.finish();
         journal.announce("Passed: no rule was broken, and the cluster is whole.");
     }
 

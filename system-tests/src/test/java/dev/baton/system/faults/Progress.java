@@ -51,7 +51,18 @@ final class Progress {
     }
 
     private void awaitIdenticalReplicas() {
-        journal.await(() -> lackingPartition().or(this::difference).or(this::lackingPartition));
+        journal.await(() -> lackingPartition()
+                .or(this::difference)
+                .or(this::lackingPartition)
+                .or(this::lackingGroups));
+    }
+
+    /** No topic route shows the groups topic, but the cluster's counts include it. */
+    private Optional<String> lackingGroups() {
+        JsonNode cluster = testbed.ask(gateway -> gateway.get("/v1/cluster"));
+        return cluster.get("under_replicated_partitions").asInt() == 0
+                ? Optional.empty()
+                : Optional.of("some partition lacks a replica: " + cluster);
     }
 
     private Optional<String> lackingPartition() {

@@ -98,11 +98,11 @@ final class Workload implements AutoCloseable {
         client.read(partition, from, 20, timeout(random));
     }
 
-    private Duration timeout(SplittableRandom random) {
+    Duration timeout(SplittableRandom random) {
         return timeouts.get(random.nextInt(timeouts.size()));
     }
 
-    private void repeat(NodeProcess gateway, SplittableRandom random, BiConsumer<Client, SplittableRandom> step) {
+    void repeat(NodeProcess gateway, SplittableRandom random, BiConsumer<Client, SplittableRandom> step) {
         var thread = new Thread(() -> {
             try (Client client = new Client(gateway, history, journal)) {
                 while (!stopping) {

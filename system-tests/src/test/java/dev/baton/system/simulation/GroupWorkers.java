@@ -11,6 +11,7 @@ import dev.baton.protocol.error.Result;
 import dev.baton.protocol.message.GroupCall.Subscription;
 import dev.baton.protocol.message.Place;
 import dev.baton.protocol.metadata.GroupsTopic;
+import dev.baton.protocol.metadata.PartitionId;
 import dev.baton.protocol.metadata.Topic;
 import dev.baton.protocol.runtime.Cancellable;
 import dev.baton.support.records.Page;
@@ -83,6 +84,13 @@ final class GroupWorkers {
             rows = cluster.await(operator.describe()).orThrow().partitions();
         } while (!rows.stream().allMatch(row -> Objects.equals(row.lag(), 0L)));
         stopped = true;
+        PartitionId seat = cluster.topic(GroupsTopic.NAME).partitionId(GroupsTopic.indexOf(GROUP));
+        if (cluster.quorum.metadata().partition(seat).leaderEpoch() > 0) {
+            world.count("histories with a new coordinator");
+        }
+        if (cluster.broker(1).node().replicas().log(seat).firstStoredOffset() > 0) {
+            world.count("histories with a checkpoint of the groups");
+        }
         for (int index = 0; index < rows.size(); index++) {
             history.deliveredUpTo(
                     topic.label(index),

@@ -16,7 +16,9 @@ class RunbookTest {
     void everyCommandInItExistsWithThoseOptions() throws IOException {
         String runbook = Files.readString(Path.of("../docs/operations.md"));
 
-        assertThat(COMMAND.matcher(runbook).results().map(match -> match.group(1).strip()))
+        assertThat(COMMAND.matcher(runbook)
+                        .results()
+                        .map(match -> match.group(1).strip()))
                 .hasSizeGreaterThan(20)
                 .allSatisfy(line -> assertThatCode(() -> Baton.commandLine().parseArgs(line.split(" ", -1)))
                         .as(line)

@@ -28,13 +28,15 @@ final class NodeFeed {
         record Standby(OptionalInt activeId) implements Role {}
     }
 
+    private final int ownId;
     private final Scheduler scheduler;
     private final LogListener listener;
     private final Supplier<Optional<DivisionInfo>> member;
     private Role role = new Role.Standby(OptionalInt.empty());
     private OptionalLong caughtUpInTerm = OptionalLong.empty();
 
-    NodeFeed(Scheduler scheduler, LogListener listener, Supplier<Optional<DivisionInfo>> member) {
+    NodeFeed(int ownId, Scheduler scheduler, LogListener listener, Supplier<Optional<DivisionInfo>> member) {
+        this.ownId = ownId;
         this.scheduler = scheduler;
         this.listener = listener;
         this.member = member;
@@ -82,15 +84,19 @@ final class NodeFeed {
         }
         role = now;
         if (now instanceof Role.Standby standby) {
-            standby.activeId()
-                    .ifPresentOrElse(
-                            id -> LOG.info("Controller {} leads the quorum", id),
-                            () -> member.get()
-                                    .ifPresent(running ->
-                                            LOG.warn("The quorum has no leader that this controller can reach")));
+            announce(standby.activeId());
             listener.becameStandby(standby.activeId());
         } else {
             listener.becameActive();
+        }
+    }
+
+    /** Ratis also names this member as the leader just before it is active, and just after it has stepped down. */
+    private void announce(OptionalInt leader) {
+        if (leader.isPresent() && leader.getAsInt() != ownId) {
+            LOG.info("Controller {} leads the quorum", leader.getAsInt());
+        } else if (leader.isEmpty() && member.get().isPresent()) {
+            LOG.warn("The quorum has no leader that this controller can reach");
         }
     }
 

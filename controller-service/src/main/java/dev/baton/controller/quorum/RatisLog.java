@@ -100,7 +100,7 @@ public final class RatisLog implements MetadataLog, AutoCloseable {
         }
         // Ratis would otherwise end the process itself when its port is taken.
         ExitUtils.disableSystemExit();
-        var feed = new NodeFeed(scheduler, listener, this::member);
+        var feed = new NodeFeed(quorum.ownId(), scheduler, listener, this::member);
         var mark = new AppliedMark(folder, logFolder);
         var machine = new MetadataMachine(new Snapshots(folder), mark, feed, () -> submitter.execute(this::close));
         List<RaftPeer> first = firstMembers();

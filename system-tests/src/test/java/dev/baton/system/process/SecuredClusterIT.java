@@ -7,6 +7,7 @@ import dev.baton.cli.cluster.Ports;
 import dev.baton.cli.exit.Cleanup;
 import dev.baton.cli.http.Connection;
 import dev.baton.cli.http.Credentials;
+import dev.baton.system.kafka.SecuredKafka;
 import io.netty.pkitesting.CertificateBuilder;
 import io.netty.pkitesting.X509Bundle;
 import java.io.IOException;
@@ -82,10 +83,13 @@ class SecuredClusterIT {
                     .asInt();
             baton("node", "kill", "broker-" + leader);
             write(gateway, "after");
-            assertThat(stranger.get(RECORDS + "?from=-2&access_token=" + token)
+            var kafka = new SecuredKafka("127.0.0.1:" + (port + 90), ca);
+            kafka.assertRefuses("not-" + token);
+            kafka.write(token, "orders", "over SASL_SSL");
+            assertThat(stranger.get(RECORDS + "?from=-3&access_token=" + token)
                             .orFail()
                             .body())
-                    .contains(large, "after");
+                    .contains(large, "after", "over SASL_SSL");
 
             Path secret = dir.resolve("cluster/cluster-secret");
             assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(secret)))

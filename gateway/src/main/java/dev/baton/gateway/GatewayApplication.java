@@ -7,6 +7,7 @@ import dev.baton.gateway.admin.Verifier;
 import dev.baton.gateway.groups.Consumers;
 import dev.baton.gateway.groups.GroupAdmin;
 import dev.baton.gateway.operations.Operations;
+import dev.baton.gateway.read.WideReads;
 import dev.baton.gateway.resilience.BrokerGuards;
 import dev.baton.protocol.runtime.Environment;
 import dev.baton.support.discovery.Discovery;
@@ -87,6 +88,11 @@ public class GatewayApplication {
     @Bean
     GroupAdmin groupAdmin(GatewayNode node) {
         return node.groups();
+    }
+
+    @Bean
+    WideReads wideReads(GatewayNode node) {
+        return node.reads();
     }
 
     @Bean

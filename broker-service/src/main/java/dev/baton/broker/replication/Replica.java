@@ -67,7 +67,8 @@ final class Replica implements Following.Owner {
             return;
         }
         label = topic.label(log.id().index());
-        log.configure(topic.setting(TopicSetting.SEGMENT_BYTES), topic.setting(TopicSetting.SEGMENT_MS));
+        SegmentLimits limits = SegmentLimits.of(topic);
+        log.configure(limits.bytes(), limits.millis());
         log.keys().configure(topic.setting(TopicSetting.IDEMPOTENCY_MS), topic.setting(TopicSetting.IDEMPOTENCY_KEYS));
         // After a forced election, a trim may speak of other records than those that this log has yet to save.
         log.advanceStart(Math.min(row.trimmedBefore(), salvage.firstAtStake(log)));

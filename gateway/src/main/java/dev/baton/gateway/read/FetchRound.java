@@ -8,7 +8,6 @@ import dev.baton.support.records.Page;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,12 +19,19 @@ final class FetchRound implements Cancellable {
     private static final int MAX_SPARE_BYTES = 64 << 10;
     private static final long MEMORY_RETRY_MILLIS = 20;
 
+    /** The round's memory. */
+    @FunctionalInterface
+    interface Room {
+        /** Holds exactly so many bytes from now on, or says that it cannot. */
+        boolean hold(long bytes);
+    }
+
     record Outcome(int slot, Result<Page> page) {}
 
     private final Fetcher fetcher;
     private final int maxBytes;
     private final Deadline deadline;
-    private final LongPredicate reserve;
+    private final Room room;
     private final Consumer<List<Outcome>> then;
     private final List<Piece> pieces = new ArrayList<>();
     private Cancellable pause = Cancellable.NOTHING;
@@ -53,24 +59,23 @@ final class FetchRound implements Cancellable {
         }
     }
 
-    /** {@code reserve} holds so many bytes in all for the round, or says no. */
     FetchRound(
             Fetcher fetcher,
             List<Shares.Share> shares,
             int maxBytes,
             Deadline deadline,
-            LongPredicate reserve,
+            Room room,
             Consumer<List<Outcome>> then) {
         this.fetcher = fetcher;
         this.maxBytes = maxBytes;
         this.deadline = deadline;
-        this.reserve = reserve;
+        this.room = room;
         this.then = then;
         shares.forEach(share -> pieces.add(new Piece(share)));
     }
 
     void start() {
-        int roomBytes = reserve.test((long) FIRST_ROOM_BYTES * pieces.size()) ? FIRST_ROOM_BYTES : 0;
+        int roomBytes = room.hold((long) FIRST_ROOM_BYTES * pieces.size()) ? FIRST_ROOM_BYTES : 0;
         pieces.forEach(piece -> ask(piece, roomBytes));
     }
 
@@ -126,7 +131,7 @@ final class FetchRound implements Cancellable {
         long roomBytes = 0;
         int fitting = 0;
         for (Piece piece : pieces) {
-            if ((bytes > 0 && bytes + piece.bytes > maxBytes) || !reserve.test(roomBytes + piece.roomBytes())) {
+            if ((bytes > 0 && bytes + piece.bytes > maxBytes) || !room.hold(roomBytes + piece.roomBytes())) {
                 break;
             }
             bytes += piece.bytes;
@@ -135,6 +140,8 @@ final class FetchRound implements Cancellable {
         }
         if (bytes == 0 && fitting < pieces.size()) {
             if (!deadline.passed()) {
+                pieces.subList(fitting + 1, pieces.size()).clear();
+                room.hold(0);
                 pause = fetcher.cluster().scheduler().after(MEMORY_RETRY_MILLIS, this::proceed);
                 return;
             }

@@ -21,8 +21,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One read of many partitions. It waits on their tails, and fetches only from those that are known to have records. */
 final class WideRead implements Cancellable {
-    private static final int REQUEST_BYTES = 3 << 10;
-
     /** How long partitions with records wait for the other leaders' word, so that a page usually draws on them all. */
     private static final long GRACE_MILLIS = 250;
 
@@ -41,6 +39,7 @@ final class WideRead implements Cancellable {
     private final Runnable reader = this::review;
     private final SortedMap<Integer, Problem> refusals = new TreeMap<>();
     private final BitSet stragglers = new BitSet(0);
+    private final long baseBytes;
     private final Deadline endOfGrace;
     private Deadline endOfWait;
     private Deadline deadline;
@@ -66,6 +65,7 @@ final class WideRead implements Cancellable {
         this.request = request;
         this.memory = memory;
         this.then = then;
+        baseBytes = Math.max(memory.heldBytes(), slots.heapBytes());
         endOfGrace = cluster.deadlineAfter(GRACE_MILLIS);
         endOfWait = cluster.deadlineAfter(request.waitMillis());
         deadline = cluster.deadlineAfter(request.waitMillis() + request.timeoutMillis());
@@ -75,9 +75,9 @@ final class WideRead implements Cancellable {
         if (waits.ended()) {
             stopWaiting();
         }
-        Result<Cancellable> admitted = !memory.growTo(ownBytes())
+        Result<Cancellable> admitted = !reserve(0)
                 ? Fetcher.NO_MEMORY.result()
-                : endOfWait.passed() ? Result.ok(Cancellable.NOTHING) : waits.admit(ownBytes(), this::endWait);
+                : endOfWait.passed() ? Result.ok(Cancellable.NOTHING) : waits.admit(slots.heapBytes(), this::endWait);
         admitted.match(
                 place -> {
                     admission = place;
@@ -106,8 +106,10 @@ final class WideRead implements Cancellable {
         }
     }
 
-    private long ownBytes() {
-        return REQUEST_BYTES + slots.heapBytes();
+    /** Holds exactly so much for the page. A read that kept more while it waited for memory could block all others. */
+    private boolean reserve(long pageBytes) {
+        memory.shrinkTo(baseBytes + pageBytes);
+        return memory.growTo(baseBytes + pageBytes);
     }
 
     private void stopWaiting() {
@@ -182,13 +184,7 @@ final class WideRead implements Cancellable {
     private void fetch(List<Shares.Backlog> ready) {
         List<Shares.Backlog> prompt = notStraggling(ready);
         List<Shares.Share> shares = Shares.of(prompt.isEmpty() ? ready : prompt, request);
-        var started = new FetchRound(
-                fetcher,
-                shares,
-                request.maxBytes(),
-                deadline,
-                bytes -> memory.growTo(ownBytes() + bytes),
-                this::fetched);
+        var started = new FetchRound(fetcher, shares, request.maxBytes(), deadline, this::reserve, this::fetched);
         round = started;
         checkForStragglersLater(started);
         started.start();
@@ -225,6 +221,7 @@ final class WideRead implements Cancellable {
             }
         }
         if (pages.isEmpty() && !deadline.passed()) {
+            reserve(0);
             slots.refresh();
             review();
         } else {

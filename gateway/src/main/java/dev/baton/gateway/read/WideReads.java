@@ -14,6 +14,7 @@ import dev.baton.protocol.runtime.Cancellable;
 import dev.baton.protocol.runtime.Deadline;
 import dev.baton.protocol.runtime.Gather;
 import dev.baton.support.cluster.ClusterView;
+import dev.baton.support.records.Feed;
 import dev.baton.support.records.KnownCommits;
 import dev.baton.support.records.Records;
 import dev.baton.support.records.Waits;
@@ -78,6 +79,11 @@ public final class WideReads {
                         located -> done.accept(located.map(Located::offset)))),
                 then);
         return () -> calls.forEach(Cancellable::cancel);
+    }
+
+    /** Follows one topic from page to page. Safe on any thread, though the feed is used on the node's. */
+    public Feed feed(TopicQuery query) {
+        return new TopicFeed(cluster, this, query);
     }
 
     private Tail tail(Id topic) {

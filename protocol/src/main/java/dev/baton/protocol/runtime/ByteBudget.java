@@ -1,14 +1,32 @@
 package dev.baton.protocol.runtime;
 
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongPredicate;
+import org.jspecify.annotations.Nullable;
 
 /** Limits the bytes that requests and replies hold in memory at once. Safe on any thread. */
 public final class ByteBudget {
+    private final @Nullable ByteBudget whole;
     private final long capacityBytes;
+    private final long exemptBytes;
     private final AtomicLong usedBytes = new AtomicLong();
 
     public ByteBudget(long capacityBytes) {
+        this(null, capacityBytes, 0);
+    }
+
+    private ByteBudget(@Nullable ByteBudget whole, long capacityBytes, long exemptBytes) {
+        this.whole = whole;
         this.capacityBytes = capacityBytes;
+        this.exemptBytes = exemptBytes;
+    }
+
+    /**
+     * A budget for one kind of use, whose reservations count in this one too. Those up to {@code exemptBytes} count
+     * only in this one, and a reservation that is alone in the share may exceed it.
+     */
+    public ByteBudget share(long shareBytes, long exemptBytes) {
+        return new ByteBudget(this, shareBytes, exemptBytes);
     }
 
     /** Returns an empty reservation. */
@@ -24,6 +42,21 @@ public final class ByteBudget {
         return capacityBytes;
     }
 
+    /** Changes what one reservation holds. Holding less always succeeds. */
+    private boolean change(long fromBytes, long toBytes) {
+        long counted = fromBytes > exemptBytes ? fromBytes : 0;
+        long more = (toBytes > exemptBytes ? toBytes : 0) - counted;
+        LongPredicate fits = used -> more <= 0 || used + more <= capacityBytes || (whole != null && used == counted);
+        if (!fits.test(usedBytes.getAndUpdate(used -> fits.test(used) ? used + more : used))) {
+            return false;
+        }
+        if (whole != null && !whole.change(fromBytes, toBytes)) {
+            usedBytes.addAndGet(-more);
+            return false;
+        }
+        return true;
+    }
+
     /** One request's part of the budget. */
     public final class Reservation implements AutoCloseable {
         private long heldBytes;
@@ -31,27 +64,33 @@ public final class ByteBudget {
 
         private Reservation() {}
 
-        /** Holds at least this much from now on, or returns false and holds what it did. */
-        public synchronized boolean growTo(long bytes) {
-            long more = Math.max(0, bytes - heldBytes);
-            if (closed
-                    || usedBytes.getAndUpdate(used -> fits(used + more) ? used + more : used) + more > capacityBytes) {
-                return false;
-            }
-            heldBytes += more;
-            return true;
+        public synchronized long heldBytes() {
+            return heldBytes;
         }
 
-        private boolean fits(long bytes) {
-            return bytes <= capacityBytes;
+        /** Holds at least this much from now on, or returns false and holds what it did. */
+        public synchronized boolean growTo(long bytes) {
+            return !closed && hold(Math.max(heldBytes, bytes));
+        }
+
+        /** Holds this much at most from now on. */
+        public synchronized void shrinkTo(long bytes) {
+            hold(Math.min(heldBytes, bytes));
         }
 
         /** Gives everything back, for good. Closing twice is harmless. */
         @Override
         public synchronized void close() {
-            usedBytes.addAndGet(-heldBytes);
-            heldBytes = 0;
+            hold(0);
             closed = true;
+        }
+
+        private boolean hold(long bytes) {
+            boolean changed = change(heldBytes, bytes);
+            if (changed) {
+                heldBytes = bytes;
+            }
+            return changed;
         }
     }
 }

@@ -5,13 +5,12 @@ import jakarta.servlet.http.HttpServletRequest;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.stream.Stream;
 import org.springframework.http.InvalidMediaTypeException;
 import org.springframework.http.MediaType;
 
 /** What a request's {@code Accept} header says about the form of its reply. JSON wins wherever it leaves a choice. */
 final class Accept {
-    private static final List<MediaType> STREAMS = List.of(MediaType.TEXT_EVENT_STREAM, MediaType.APPLICATION_NDJSON);
-
     private final List<MediaType> bestFirst;
 
     Accept(HttpServletRequest request) {
@@ -33,8 +32,12 @@ final class Accept {
                 .anyMatch(type -> type.includes(MediaType.TEXT_PLAIN));
     }
 
-    boolean takesOnlyStreams() {
-        return bestFirst.stream().noneMatch(type -> type.includes(MediaType.APPLICATION_JSON))
-                && bestFirst.stream().anyMatch(type -> STREAMS.stream().anyMatch(type::equalsTypeAndSubtype));
+    Framing framing() {
+        return bestFirst.stream()
+                .takeWhile(type -> !type.includes(MediaType.APPLICATION_JSON))
+                .flatMap(type -> Stream.of(Framing.EVENTS, Framing.LINES)
+                        .filter(stream -> type.equalsTypeAndSubtype(MediaType.valueOf(stream.contentType))))
+                .findFirst()
+                .orElse(Framing.PAGE);
     }
 }

@@ -4,16 +4,21 @@ import static java.util.Objects.requireNonNull;
 
 import dev.baton.protocol.error.ErrorCode;
 import dev.baton.protocol.error.Problem;
+import dev.baton.protocol.error.ProblemException;
 import jakarta.servlet.AsyncContext;
 import jakarta.servlet.AsyncEvent;
 import jakarta.servlet.AsyncListener;
+import jakarta.servlet.WriteListener;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
+import java.time.Duration;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 import org.eclipse.jetty.ee11.servlet.ServletContextRequest;
 import org.eclipse.jetty.io.EndPoint;
+import org.eclipse.jetty.server.Components;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -31,10 +36,18 @@ final class AsyncReply implements AsyncListener {
         ANSWERED
     }
 
+    /** A part of a reply that is written over time. */
+    @FunctionalInterface
+    interface Step {
+        void run() throws IOException;
+    }
+
     private final HttpServletRequest request;
     private final EndPoint connection;
+    private final Components server;
     private final long lifetimeMillis;
-    private final Runnable whenOver;
+    private Runnable whenOver;
+    private boolean over;
     private @Nullable AsyncContext context;
     private Stage stage = Stage.RECEIVING;
 
@@ -44,6 +57,7 @@ final class AsyncReply implements AsyncListener {
                 .getConnectionMetaData()
                 .getConnection()
                 .getEndPoint();
+        this.server = ServletContextRequest.getServletContextRequest(request).getComponents();
         this.lifetimeMillis = lifetimeMillis;
         this.whenOver = whenOver;
     }
@@ -77,6 +91,59 @@ final class AsyncReply implements AsyncListener {
         }
     }
 
+    void refuse(Problem problem) {
+        send(() -> Problems.reply(request, problem));
+    }
+
+    /** Adds to what runs, under the lock, when the request is over. */
+    synchronized void whenOver(Runnable task) {
+        Runnable earlier = whenOver;
+        whenOver = () -> {
+            task.run();
+            earlier.run();
+        };
+    }
+
+    /** In place of {@link #send}, for a writer whose every step goes through {@link #now}. */
+    synchronized HttpServletResponse takeOver(WriteListener writer) throws IOException {
+        stage = Stage.ANSWERED;
+        var response = (HttpServletResponse) requireNonNull(context).getResponse();
+        response.getOutputStream().setWriteListener(writer);
+        return response;
+    }
+
+    synchronized void complete() {
+        over = true;
+        requireNonNull(context).complete();
+    }
+
+    /** Runs the step under the lock, unless the request is over. One that fails cuts the connection. */
+    synchronized void now(Step step) {
+        try {
+            if (!over) {
+                step.run();
+            }
+        } catch (IOException | ProblemException failure) {
+            abort(failure);
+        } catch (RuntimeException bug) {
+            Problems.log(bug);
+            abort(bug);
+        }
+    }
+
+    /** Like {@link #now}, on a web server's thread. Safe on any thread, and quick. */
+    void later(Step step) {
+        try {
+            server.getExecutor().execute(() -> now(step));
+        } catch (RejectedExecutionException stopped) {
+            LOG.debug("The web server has stopped", stopped);
+        }
+    }
+
+    void after(Duration delay, Step step) {
+        server.getScheduler().schedule(() -> later(step), delay);
+    }
+
     @Override
     public synchronized void onTimeout(AsyncEvent event) throws IOException {
         if (stage == Stage.ANSWERED) {
@@ -88,6 +155,7 @@ final class AsyncReply implements AsyncListener {
                 : ErrorCode.OUTCOME_UNKNOWN.because(
                         "This node gave no answer in time. The request may have taken effect.");
         stage = Stage.ANSWERED;
+        over = true;
         Problems.write(
                 (HttpServletResponse) event.getAsyncContext().getResponse(),
                 problem.code().status(),
@@ -104,6 +172,7 @@ final class AsyncReply implements AsyncListener {
     @Override
     public synchronized void onComplete(AsyncEvent event) {
         stage = Stage.ANSWERED;
+        over = true;
         whenOver.run();
     }
 
@@ -114,7 +183,8 @@ final class AsyncReply implements AsyncListener {
      * Cuts the connection, so that half a reply cannot pass for a whole one. Jetty's own abort would end the request
      * without calling {@link #onComplete}.
      */
-    private void abort(Throwable cause) {
+    synchronized void abort(Throwable cause) {
+        over = true;
         LOG.debug("Cutting off a request", cause);
         connection.close(cause);
         try {

@@ -99,6 +99,19 @@ public final class Exchange {
         return memory.reservation();
     }
 
+    /** In place of {@link #ask}, for a reply that is written over time. An endless one has no time limit. */
+    AsyncReply openReply(boolean endless) {
+        memory.reserve(ADMISSION_BYTES);
+        AsyncReply opened = endless ? new AsyncReply(request, 0, this::end) : reply;
+        opened.open();
+        opened.markSubmitted();
+        return opened;
+    }
+
+    HttpServletRequest request() {
+        return request;
+    }
+
     Parameters parameters() {
         return parameters;
     }

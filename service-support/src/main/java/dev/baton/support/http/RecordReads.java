@@ -1,69 +1,77 @@
 package dev.baton.support.http;
 
-import dev.baton.protocol.batch.RecordBatch;
-import dev.baton.protocol.json.ReadEncoding;
-import dev.baton.protocol.json.RecordParser;
-import dev.baton.protocol.json.RecordWriter;
+import dev.baton.protocol.error.ErrorCode;
+import dev.baton.protocol.error.Problem;
 import dev.baton.protocol.json.UserText;
 import dev.baton.protocol.message.Place;
-import dev.baton.support.records.Page;
+import dev.baton.protocol.runtime.Environment;
+import dev.baton.protocol.runtime.Scheduler;
+import dev.baton.support.records.Feed;
+import dev.baton.support.records.PartitionFeed;
 import dev.baton.support.records.ReadRequest;
 import dev.baton.support.records.RecordApi;
-import java.time.Duration;
-import java.util.regex.Pattern;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.springframework.context.ApplicationListener;
+import org.springframework.context.event.ContextClosedEvent;
+import org.springframework.core.Ordered;
 
-/** Turns a GET into a read of one partition, and its page into a reply. */
-final class RecordReads {
-    private static final int DEFAULT_LIMIT = 500;
-    private static final int DEFAULT_BYTES = 4 << 20;
-    private static final int MAX_BYTES = 16 << 20;
-    private static final Duration MAX_WAIT = Duration.ofSeconds(60);
-    /** About what a record's JSON has beside its key, value and headers. */
-    private static final int FRAME_BYTES = 160;
+/** Answers a GET with a page or a stream of records, as its {@code Accept} header asks. */
+public final class RecordReads implements ApplicationListener<ContextClosedEvent>, Ordered {
+    private static final Problem STOPPING =
+            ErrorCode.OVERLOADED.because("This node is stopping. Connect again, and resume after the last record.");
 
-    private static final Pattern NUMBER = Pattern.compile("-?\\d+");
+    private final Scheduler node;
+    private final RecordApi api;
+    private final ReplyMemory memory;
+    private final Set<Delivery> streams = ConcurrentHashMap.newKeySet();
+    private volatile boolean stopping;
 
-    private RecordReads() {}
-
-    static void serve(Exchange exchange, RecordApi api, String topic, int partition) {
-        if (exchange.accept().takesOnlyStreams()) {
-            throw UserText.invalid("Streams are not supported yet. Accept application/json, and poll with 'wait'.");
-        }
-        Parameters parameters = exchange.parameters();
-        ReadEncoding encoding = parameters.choice("encoding", ReadEncoding.AUTO);
-        var request = new ReadRequest(
-                topic,
-                partition,
-                place(parameters.text("from", "earliest")),
-                parameters.count("limit", DEFAULT_LIMIT, RecordParser.MAX_RECORDS),
-                parameters.count("max_bytes", DEFAULT_BYTES, MAX_BYTES),
-                parameters.millis("wait", Duration.ZERO, MAX_WAIT),
-                parameters.timeoutMillis());
-        exchange.<Page>askWhileOpen(
-                then -> api.read(request, exchange.memory().reservation(), then),
-                page -> reply(page, new RecordWriter(topic, partition, encoding)));
+    RecordReads(Environment environment, RecordApi api) {
+        this.api = api;
+        node = environment.scheduler();
+        memory = new ReplyMemory(environment.budget());
     }
 
-    private static Place place(String from) {
-        if (from.equals("earliest")) {
-            return new Place.Earliest();
+    public void serve(Exchange exchange, String topic, ReadOptions options, Feed feed) {
+        Framing framing = exchange.accept().framing();
+        var reading = new Reading(node, api, exchange, topic, options.encoding(), feed);
+        AsyncReply reply = exchange.openReply(framing.streams());
+        var delivery = new Delivery(reading, framing, memory, reply);
+        if (framing.streams()) {
+            streams.add(delivery);
         }
-        if (from.equals("latest")) {
-            return new Place.Last(0);
+        reply.whenOver(() -> {
+            streams.remove(delivery);
+            delivery.close();
+        });
+        if (framing.streams() && stopping) {
+            delivery.interrupt(STOPPING);
+        } else {
+            delivery.start(framing.streams() ? 0 : options.waitMillis());
         }
-        if (NUMBER.matcher(from).matches()) {
-            long number = UserText.wholeNumber("from", from, -Long.MAX_VALUE, Long.MAX_VALUE);
-            return from.startsWith("-") ? new Place.Last(-number) : new Place.At(number);
-        }
-        return new Place.Since(UserText.epochMillis(from)
-                .orElseThrow(() -> UserText.invalid("'from' must be earliest, latest, an offset, -N for the last N"
-                        + " records, or a time such as 2026-12-25T10:00:00Z, not " + UserText.quote(from) + ".")));
     }
 
-    private static Reply reply(Page page, RecordWriter writer) {
-        long expectedBytes = FRAME_BYTES * (page.nextOffset() - page.fromOffset())
-                + page.batches().stream().mapToLong(RecordBatch::sizeBytes).sum();
-        String offsets = ",\"next_offset\":" + page.nextOffset() + ",\"end_offset\":" + page.endOffset();
-        return new Reply(200, Reply.JSON, expectedBytes, new RecordList<>("", page.records(), writer::write, offsets));
+    void servePartition(Exchange exchange, String topic, int partition) {
+        ReadOptions options = ReadOptions.of(exchange);
+        Place from = options.lastEventId()
+                .<Place>map(id -> new Place.At(UserText.wholeNumber("Last-Event-ID", id, 0, Long.MAX_VALUE)))
+                .orElse(options.from());
+        var first = new ReadRequest(
+                topic, partition, from, options.limit(), options.maxBytes(), 0, exchange.timeoutMillis());
+        serve(exchange, topic, options, new PartitionFeed(api, first));
+    }
+
+    /** The web server waits for every open request before it stops. */
+    @Override
+    public void onApplicationEvent(ContextClosedEvent event) {
+        stopping = true;
+        streams.forEach(stream -> stream.interrupt(STOPPING));
+    }
+
+    /** Once the waits have been ended, a stream that is still open would fetch without a pause. */
+    @Override
+    public int getOrder() {
+        return HIGHEST_PRECEDENCE;
     }
 }

@@ -5,6 +5,7 @@ import dev.baton.protocol.metadata.Topic;
 import dev.baton.support.access.Needs;
 import dev.baton.support.access.Rule;
 import dev.baton.support.records.RecordApi;
+import org.springframework.context.annotation.Import;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
@@ -12,12 +13,15 @@ import org.springframework.web.bind.annotation.RestController;
 
 /** Writes to and reads from one partition. A service that imports it supplies the {@link RecordApi}. */
 @RestController
+@Import(RecordReads.class)
 public class RecordRoutes {
     private static final String PATH = "/v1/topics/{topic}/partitions/{partition}/records";
 
     private final RecordApi api;
+    private final RecordReads reads;
 
-    RecordRoutes(RecordApi api) {
+    RecordRoutes(RecordApi api, RecordReads reads) {
+        this.reads = reads;
         this.api = api;
     }
 
@@ -35,7 +39,7 @@ public class RecordRoutes {
             @PathVariable String topic,
             @PathVariable String partition,
             @Takes({"from", "limit", "max_bytes", "wait", "encoding"}) Exchange exchange) {
-        RecordReads.serve(exchange, api, Topic.checkName(topic), index(partition));
+        reads.servePartition(exchange, Topic.checkName(topic), index(partition));
     }
 
     private static int index(String partition) {

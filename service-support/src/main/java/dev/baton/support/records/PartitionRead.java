@@ -7,7 +7,9 @@ import dev.baton.protocol.message.BrokerCall.Fetch;
 import dev.baton.protocol.message.BrokerCall.Fetched;
 import dev.baton.protocol.message.BrokerCall.Locate;
 import dev.baton.protocol.message.Place;
+import dev.baton.protocol.metadata.Id;
 import dev.baton.protocol.metadata.PartitionId;
+import dev.baton.protocol.metadata.Topic;
 import dev.baton.protocol.runtime.ByteBudget;
 import dev.baton.protocol.runtime.Cancellable;
 import dev.baton.protocol.runtime.Deadline;
@@ -22,8 +24,6 @@ import java.util.function.Consumer;
 final class PartitionRead implements Cancellable {
     private static final int WAITING_ROOM_BYTES = 4 << 10;
     private static final int MAX_SPARE_BYTES = 1 << 20;
-    private static final int REQUEST_BYTES = 4 << 10;
-    private static final int WAITING_BYTES = REQUEST_BYTES + WAITING_ROOM_BYTES;
     private static final long MEMORY_RETRY_MILLIS = 20;
 
     private final ClusterView cluster;
@@ -60,17 +60,29 @@ final class PartitionRead implements Cancellable {
         if (waits.ended()) {
             endWait();
         } else if (request.waitMillis() > 0) {
-            waits.admit(WAITING_BYTES, this::endWait).match(place -> admission = place, this::fail);
+            waits.admit(WAITING_ROOM_BYTES, this::endWait).match(place -> admission = place, this::fail);
         }
         if (over) {
             return;
         }
         cluster.topic(request.topic(), deadline, found -> {
-            if (!over) {
-                Result.of(() -> found.orThrow().partitionId(request.partition()))
-                        .match(this::locate, this::fail);
+            if (found instanceof Result.Ok<Topic> known
+                    && request.partition() >= known.value().partitions().size()) {
+                // Another gateway may just have added it.
+                cluster.latestTopic(request.topic(), deadline, this::found);
+            } else {
+                found(found);
             }
         });
+    }
+
+    private void found(Result<Topic> topic) {
+        Id wanted = request.topicId();
+        if (wanted != null && !cluster.metadata().topics().containsKey(wanted)) {
+            fail(Refusals.deleted());
+        } else if (!over) {
+            Result.of(() -> topic.orThrow().partitionId(request.partition())).match(this::locate, this::fail);
+        }
     }
 
     @Override
@@ -103,7 +115,7 @@ final class PartitionRead implements Cancellable {
 
     private void fetch(PartitionId partition, long offset, int roomBytes) {
         fetchedOffset = OptionalLong.of(offset);
-        if (memory.growTo(REQUEST_BYTES + (long) roomBytes)) {
+        if (memory.growTo(roomBytes)) {
             step = leaders.ask(
                     partition,
                     epoch -> new Fetch(

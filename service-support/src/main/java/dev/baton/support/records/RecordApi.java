@@ -1,6 +1,7 @@
 package dev.baton.support.records;
 
 import dev.baton.protocol.error.Result;
+import dev.baton.protocol.metadata.Id;
 import dev.baton.protocol.runtime.ByteBudget;
 import dev.baton.protocol.runtime.Cancellable;
 import java.util.List;
@@ -10,6 +11,9 @@ import java.util.function.Consumer;
 public interface RecordApi {
     /** Fails as a whole only before anything is written. Otherwise gives each record's outcome, in the request's order. */
     void write(WriteRequest request, Consumer<Result<List<WriteOutcome>>> then);
+
+    /** The id of the topic that has this name. */
+    void topicId(String name, long timeoutMillis, Consumer<Result<Id>> then);
 
     /** Grows the reservation to cover the page before fetching it. The caller closes it when the page is sent. */
     Cancellable read(ReadRequest request, ByteBudget.Reservation memory, Consumer<Result<Page>> then);

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.baton.protocol.batch.RecordData;
 import dev.baton.protocol.error.Problem;
 import dev.baton.protocol.error.Result;
+import dev.baton.protocol.metadata.Id;
 import dev.baton.protocol.metadata.PartitionId;
 import dev.baton.protocol.metadata.Topic;
 import dev.baton.protocol.runtime.ByteBudget;
@@ -51,6 +52,11 @@ public final class Records implements RecordApi {
                         topic -> Result.of(() -> partitioner.assign(topic, request.records(), request.idempotency()))
                                 .match(partitions -> write(topic, request, partitions, deadline, then), refuse),
                         refuse));
+    }
+
+    @Override
+    public void topicId(String name, long timeoutMillis, Consumer<Result<Id>> then) {
+        cluster.topic(name, cluster.deadlineAfter(timeoutMillis), found -> then.accept(found.map(Topic::id)));
     }
 
     @Override

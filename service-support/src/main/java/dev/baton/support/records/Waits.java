@@ -13,6 +13,9 @@ import java.util.Set;
  * a write, nor for the pages that they wait for.
  */
 public final class Waits {
+    /** What a waiting read's caller has reserved for the request itself. */
+    private static final int REQUEST_BYTES = 4 << 10;
+
     private final long capacityBytes;
     private final Set<Wait> open = new LinkedHashSet<>();
     private long usedBytes;
@@ -23,7 +26,8 @@ public final class Waits {
     }
 
     /** Counts a read that holds so much until the result is cancelled. {@code endWait} runs if the node stops. */
-    public Result<Cancellable> admit(long bytes, Runnable endWait) {
+    public Result<Cancellable> admit(long ownBytes, Runnable endWait) {
+        long bytes = REQUEST_BYTES + ownBytes;
         if (usedBytes + bytes > capacityBytes) {
             return ErrorCode.OVERLOADED
                     .because(open.size() + " reads are waiting here already. Try again, or use another gateway.")

@@ -4,6 +4,7 @@ import dev.baton.protocol.error.ErrorCode;
 import dev.baton.protocol.error.Problem;
 import dev.baton.protocol.error.ProblemException;
 import dev.baton.support.access.Caller;
+import dev.baton.support.access.Credential;
 import dev.baton.support.http.Problems;
 import dev.baton.support.tokens.Tokens;
 import jakarta.servlet.FilterChain;
@@ -69,6 +70,9 @@ final class Door extends HttpFilter {
         Optional<String> token = request.token(tokens.inHeader(request));
         if (token.isPresent()) {
             tokens.admit(token.get()).attachTo(request);
+            Tokens known = tokens;
+            Credential credential = () -> known.grant(token.get()).caller();
+            credential.attachTo(request);
         } else if (!isProbe(request)) {
             throw ErrorCode.UNAUTHENTICATED
                     .because("This cluster needs a token. Send the header 'Authorization: Bearer TOKEN',"

@@ -5,6 +5,7 @@ import dev.baton.protocol.batch.RecordData;
 import dev.baton.protocol.error.ErrorCode;
 import dev.baton.protocol.error.Result;
 import dev.baton.protocol.message.Place;
+import dev.baton.protocol.metadata.Id;
 import dev.baton.protocol.metadata.Topic;
 import dev.baton.protocol.runtime.ByteBudget;
 import dev.baton.protocol.runtime.Cancellable;
@@ -24,8 +25,10 @@ final class MemoryRecords implements RecordApi {
     final Queue<WriteRequest> writes = new ConcurrentLinkedQueue<>();
     final Queue<ReadRequest> reads = new ConcurrentLinkedQueue<>();
     final Queue<Runnable> heldAnswers = new ConcurrentLinkedQueue<>();
+    final Queue<Runnable> waitingReads = new ConcurrentLinkedQueue<>();
     volatile List<WriteOutcome> scripted;
     volatile boolean holding;
+    volatile boolean waitsForRecords;
 
     private final List<RecordBatch> batches = new ArrayList<>();
     private long endOffset;
@@ -37,6 +40,7 @@ final class MemoryRecords implements RecordApi {
         batches.clear();
         scripted = null;
         holding = false;
+        waitsForRecords = false;
         endOffset = 0;
     }
 
@@ -58,10 +62,20 @@ final class MemoryRecords implements RecordApi {
     }
 
     @Override
+    public void topicId(String name, long timeoutMillis, Consumer<Result<Id>> then) {
+        then.accept(Result.ok(new Id("A".repeat(22))));
+    }
+
+    @Override
     public Cancellable read(ReadRequest request, ByteBudget.Reservation memory, Consumer<Result<Page>> then) {
         reads.add(request);
         memory.growTo(batches.stream().mapToLong(RecordBatch::sizeBytes).sum());
         long from = request.from() instanceof Place.At at ? at.offset() : 0;
+        if (from == endOffset && request.waitMillis() > 0 && waitsForRecords) {
+            Runnable wake = () -> read(request, memory, then);
+            waitingReads.add(wake);
+            return () -> waitingReads.remove(wake);
+        }
         Runnable answer = () -> then.accept(
                 from <= endOffset
                         ? Result.ok(new Page(
@@ -91,6 +105,9 @@ final class MemoryRecords implements RecordApi {
         batches.add(batch);
         List<WriteOutcome> outcomes = new ArrayList<>();
         records.forEach(record -> outcomes.add(new WriteOutcome.Written(0, endOffset++, 3)));
+        List<Runnable> woken = List.copyOf(waitingReads);
+        waitingReads.clear();
+        woken.forEach(Runnable::run);
         return outcomes;
     }
 }

@@ -132,11 +132,4 @@ class RecordRoutesTest extends OnJetty {
     void readsRefuseWhatTheyDoNotUnderstand(String query, String reason) {
         get(PARTITION + "?" + query).problem(400, "invalid_request", reason);
     }
-
-    @Test
-    void streamsAreRefusedUnlessJsonWillDo() {
-        get(PARTITION, "Accept", "text/event-stream").problem(400, "invalid_request", "not supported yet");
-        get(PARTITION, "Accept", "application/x-ndjson").problem(400, "invalid_request", "not supported yet");
-        get(PARTITION, "Accept", "application/x-ndjson, */*").ok();
-    }
 }

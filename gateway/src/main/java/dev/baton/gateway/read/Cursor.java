@@ -1,0 +1,181 @@
+package dev.baton.gateway.read;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import dev.baton.protocol.error.ProblemException;
+import dev.baton.protocol.json.UserText;
+import dev.baton.protocol.metadata.Id;
+import dev.baton.protocol.metadata.PartitionId;
+import dev.baton.protocol.metadata.Topic;
+import dev.baton.support.records.Feed;
+import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.zip.CRC32C;
+
+/**
+ * Where a topic-wide read stands. Its text is URL-safe base64 of a version byte, the start of the topic's id, varints
+ * (whether it covers the whole topic, the turn, the count, and each partition's distance from the last and its offset)
+ * and a CRC-32C. Immutable.
+ */
+public final class Cursor implements Feed.Bookmark {
+    static final int MAX_PARTITIONS = 256;
+
+    private static final byte VERSION = 1;
+    private static final int TOPIC_BYTES = 12;
+    private static final int MAX_HEAD_BYTES = 1 + TOPIC_BYTES + 5 + Integer.BYTES;
+    private static final int MAX_PARTITION_BYTES = 2 + 9;
+
+    private final String topicMark;
+    private final boolean wholeTopic;
+    private final int turn;
+    private final short[] partitions;
+    private final long[] offsets;
+
+    private Cursor(String topicMark, boolean wholeTopic, int turn, short[] partitions, long[] offsets) {
+        this.topicMark = topicMark;
+        this.wholeTopic = wholeTopic;
+        this.turn = turn;
+        this.partitions = partitions;
+        this.offsets = offsets;
+    }
+
+    /** The positions are of one topic, in the order of their partitions. There is one at least. */
+    static Cursor at(List<Position> positions, boolean wholeTopic, int turn) {
+        short[] partitions = new short[positions.size()];
+        for (int i = 0; i < partitions.length; i++) {
+            partitions[i] = (short) positions.get(i).partition().index();
+        }
+        long[] offsets = positions.stream().mapToLong(Position::offset).toArray();
+        return new Cursor(
+                markOf(positions.get(0).partition().topic()), wholeTopic, turn % offsets.length, partitions, offsets);
+    }
+
+    /** Refuses any text that is not a cursor, under the name of the parameter or header that held it. */
+    public static Cursor parse(String name, String text) {
+        try {
+            ByteBuffer in = ByteBuffer.wrap(Base64.getUrlDecoder().decode(text.strip()));
+            int checksum = in.getInt(in.limit() - Integer.BYTES);
+            in.limit(in.limit() - Integer.BYTES);
+            if (checksum != checksum(in.array(), in.limit()) || in.get() != VERSION) {
+                throw malformed(name, text);
+            }
+            return read(in);
+        } catch (IllegalArgumentException | IndexOutOfBoundsException | BufferUnderflowException garbage) {
+            throw malformed(name, text);
+        }
+    }
+
+    @Override
+    public String text() {
+        ByteBuffer out = ByteBuffer.allocate(MAX_HEAD_BYTES + MAX_PARTITION_BYTES * offsets.length);
+        out.put(VERSION).put(topicMark.getBytes(US_ASCII));
+        writeVarint(out, wholeTopic ? 1 : 0);
+        writeVarint(out, turn);
+        writeVarint(out, offsets.length);
+        for (int i = 0; i < offsets.length; i++) {
+            if (!wholeTopic) {
+                writeVarint(out, partitions[i] - (i == 0 ? 0 : partitions[i - 1] + 1));
+            }
+            writeVarint(out, offsets[i]);
+        }
+        out.putInt(checksum(out.array(), out.position()));
+        return Base64.getUrlEncoder().withoutPadding().encodeToString(Arrays.copyOf(out.array(), out.position()));
+    }
+
+    /** The next partition gets the turn, so even a client that takes one record for each connection starves none. */
+    @Override
+    public Cursor after(int partition, long offset) {
+        int slot = Arrays.binarySearch(partitions, (short) partition);
+        long[] moved = offsets.clone();
+        moved[slot] = offset + 1;
+        return new Cursor(topicMark, wholeTopic, (slot + 1) % moved.length, partitions, moved);
+    }
+
+    int turn() {
+        return turn;
+    }
+
+    boolean coversWholeTopic() {
+        return wholeTopic;
+    }
+
+    boolean belongsTo(Topic topic) {
+        return topicMark.equals(markOf(topic.id()));
+    }
+
+    List<Integer> partitions() {
+        return IntStream.range(0, partitions.length)
+                .mapToObj(slot -> (int) partitions[slot])
+                .toList();
+    }
+
+    /** A partition that was added after the cursor was made begins at offset 0, so that what it has lost shows. */
+    Position position(PartitionId partition) {
+        int slot = Arrays.binarySearch(partitions, (short) partition.index());
+        if (slot < 0 && !wholeTopic) {
+            throw UserText.invalid("The cursor was made without partition " + partition.index()
+                    + ". Leave it out of 'partitions', or start again without the cursor.");
+        }
+        return new Position(partition, slot < 0 ? 0 : offsets[slot]);
+    }
+
+    private static Cursor read(ByteBuffer in) {
+        byte[] mark = new byte[TOPIC_BYTES];
+        in.get(mark);
+        boolean wholeTopic = readVarint(in, 1) == 1;
+        int turn = (int) readVarint(in, MAX_PARTITIONS);
+        short[] partitions = new short[(int) readVarint(in, MAX_PARTITIONS)];
+        long[] offsets = new long[partitions.length];
+        int next = 0;
+        for (int i = 0; i < partitions.length; i++) {
+            next += wholeTopic ? 0 : (int) readVarint(in, Topic.MAX_PARTITIONS - 1 - next);
+            partitions[i] = (short) next++;
+            offsets[i] = readVarint(in, Long.MAX_VALUE);
+        }
+        if (turn >= partitions.length || in.hasRemaining()) {
+            throw new IllegalArgumentException("the count does not fit the rest");
+        }
+        return new Cursor(new String(mark, US_ASCII), wholeTopic, turn, partitions, offsets);
+    }
+
+    private static String markOf(Id topic) {
+        return topic.text().substring(0, TOPIC_BYTES);
+    }
+
+    private static void writeVarint(ByteBuffer out, long number) {
+        long rest = number;
+        for (; rest > 0x7F; rest >>>= 7) {
+            out.put((byte) (rest | 0x80));
+        }
+        out.put((byte) rest);
+    }
+
+    private static long readVarint(ByteBuffer in, long max) {
+        long number = 0;
+        for (int shift = 0; shift < Long.SIZE - 1; shift += 7) {
+            byte next = in.get();
+            number |= (next & 0x7FL) << shift;
+            if (next >= 0 && number <= max) {
+                return number;
+            } else if (next >= 0) {
+                break;
+            }
+        }
+        throw new IllegalArgumentException("a number is out of range");
+    }
+
+    private static int checksum(byte[] bytes, int length) {
+        var crc = new CRC32C();
+        crc.update(bytes, 0, length);
+        return (int) crc.getValue();
+    }
+
+    private static ProblemException malformed(String name, String text) {
+        return UserText.invalid("'" + name + "' holds " + UserText.quote(text) + ", which is not a cursor, or only"
+                + " part of one. Send the 'cursor' of the last page, or the id of the last event, unchanged.");
+    }
+}

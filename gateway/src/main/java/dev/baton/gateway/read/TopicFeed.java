@@ -1,0 +1,154 @@
+package dev.baton.gateway.read;
+
+import dev.baton.protocol.error.ErrorCode;
+import dev.baton.protocol.error.Problem;
+import dev.baton.protocol.error.Result;
+import dev.baton.protocol.metadata.Id;
+import dev.baton.protocol.metadata.PartitionId;
+import dev.baton.protocol.metadata.Topic;
+import dev.baton.protocol.runtime.ByteBudget;
+import dev.baton.protocol.runtime.Cancellable;
+import dev.baton.protocol.runtime.Deadline;
+import dev.baton.support.cluster.ClusterView;
+import dev.baton.support.records.Feed;
+import dev.baton.support.records.Refusals;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Follows all partitions of a topic, or some, from a place or a cursor. */
+final class TopicFeed implements Feed {
+    private final ClusterView cluster;
+    private final WideReads reads;
+    private TopicQuery query;
+
+    /** Known from the first portion on. */
+    private @Nullable Id topicId;
+
+    TopicFeed(ClusterView cluster, WideReads reads, TopicQuery query) {
+        this.cluster = cluster;
+        this.reads = reads;
+        this.query = query;
+    }
+
+    @Override
+    public Cancellable next(long waitMillis, ByteBudget.Reservation memory, Consumer<Result<Portion>> then) {
+        var step = new Step(waitMillis, memory, then);
+        if (topicId != null) {
+            step.resume(topicId, query);
+        } else {
+            cluster.topic(query.topic(), step.deadline, found -> step.found(found, false));
+        }
+        return step;
+    }
+
+    /** The way to one portion. */
+    private final class Step implements Cancellable {
+        private final ByteBudget.Reservation memory;
+        private final Consumer<Result<Portion>> then;
+        private final Deadline endOfWait;
+        private final Deadline deadline;
+        private Cancellable running = Cancellable.NOTHING;
+        private boolean cancelled;
+
+        Step(long waitMillis, ByteBudget.Reservation memory, Consumer<Result<Portion>> then) {
+            this.memory = memory;
+            this.then = then;
+            endOfWait = cluster.deadlineAfter(waitMillis);
+            deadline = cluster.deadlineAfter(waitMillis + query.timeoutMillis());
+        }
+
+        @Override
+        public void cancel() {
+            cancelled = true;
+            running.cancel();
+        }
+
+        void found(Result<Topic> found, boolean confirmed) {
+            if (cancelled) {
+                return;
+            }
+            boolean fits = Result.of(() -> query.partitionsOf(found.orThrow())) instanceof Result.Ok;
+            if (!fits && !confirmed && found instanceof Result.Ok) {
+                // Another gateway may just have made the topic anew, or added partitions.
+                cluster.latestTopic(query.topic(), deadline, latest -> found(latest, true));
+            } else {
+                found.match(topic -> resume(topic.id(), query), this::fail);
+            }
+        }
+
+        void resume(Id id, TopicQuery from) {
+            Topic topic = cluster.metadata().topics().get(id);
+            Cursor cursor = from.cursor();
+            if (topic == null) {
+                fail(Refusals.deleted());
+            } else if (cursor == null) {
+                Result.of(() -> from.partitionsOf(topic)).match(partitions -> locate(id, partitions), this::fail);
+            } else {
+                Result.of(() -> from.partitionsOf(topic).stream()
+                                .map(cursor::position)
+                                .toList())
+                        .match(positions -> read(topic, positions, cursor.turn()), this::fail);
+            }
+        }
+
+        private void locate(Id id, List<PartitionId> partitions) {
+            running = reads.locate(partitions, query.from(), deadline, offsets -> {
+                List<Position> positions = new ArrayList<>(offsets.size());
+                for (int i = 0; i < offsets.size(); i++) {
+                    if (offsets.get(i) instanceof Result.Failed<Long> failed) {
+                        fail(TopicPage.about(partitions.get(i).index(), failed.problem()));
+                        return;
+                    }
+                    positions.add(new Position(partitions.get(i), offsets.get(i).orThrow()));
+                }
+                resume(id, query.resumedAt(Cursor.at(positions, query.coversWholeTopic(), 0)));
+            });
+        }
+
+        private void read(Topic topic, List<Position> positions, int turn) {
+            Id id = topic.id();
+            int partitionCount = topic.partitions().size();
+            Cursor start = Cursor.at(positions, query.coversWholeTopic(), turn);
+            var request = new WideRequest(
+                    start.turn(),
+                    query.limit(),
+                    query.maxBytes(),
+                    query.maxBytes(),
+                    endOfWait.leftMillis(),
+                    Math.max(1, deadline.leftMillis() - endOfWait.leftMillis()),
+                    topicId == null ? WideRequest.Mode.STRICT : WideRequest.Mode.FOLLOWING);
+            running = reads.read(
+                    positions,
+                    request,
+                    memory,
+                    result -> result.match(page -> take(id, partitionCount, start, page), this::fail));
+        }
+
+        private void take(Id id, int partitionCount, Cursor start, WidePage found) {
+            running = Cancellable.NOTHING;
+            Topic topic = cluster.metadata().topics().get(id);
+            if (!found.hasRecords() && topic != null && topic.partitions().size() > partitionCount) {
+                resume(id, query.resumedAt(start));
+                return;
+            }
+            var page = new TopicPage(id, start, found);
+            Problem problem = page.refusal();
+            if (problem == null) {
+                topicId = id;
+                query = query.resumedAt(page.end());
+                then.accept(Result.ok(page.portion()));
+            } else if (problem.code() == ErrorCode.OFFSET_EXPIRED && query.cursor() == null && !deadline.passed()) {
+                // Retention has overtaken a place that the client never saw.
+                resume(id, query);
+            } else {
+                fail(problem);
+            }
+        }
+
+        private void fail(Problem problem) {
+            then.accept(problem.result());
+        }
+    }
+}

@@ -1,0 +1,96 @@
+package dev.baton.gateway.read;
+
+import dev.baton.protocol.error.ErrorCode;
+import dev.baton.protocol.error.Problem;
+import dev.baton.protocol.error.Result;
+import dev.baton.protocol.metadata.Id;
+import dev.baton.support.records.Feed;
+import dev.baton.support.records.Page;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** What a read of a topic's partitions means for its client: records and a cursor, or one problem. */
+record TopicPage(Id topic, Cursor start, WidePage found) {
+    /** A partition that the page had to leave out. The cursor keeps its place. */
+    record Absence(int partition, String code, String detail) {}
+
+    static Problem about(int partition, Problem problem) {
+        if (problem.code() == ErrorCode.UNKNOWN_TOPIC) {
+            return problem;
+        }
+        String hint = problem.code() == ErrorCode.PARTITION_OFFLINE
+                ? " To read the others meanwhile, name them in 'partitions'."
+                : "";
+        return new Problem(problem.code(), problem.detail() + hint, problem.facts()).with("partition", partition);
+    }
+
+    /**
+     * A problem that will not pass refuses the whole read. One that may pass does so only if there are no records,
+     * since a client takes an empty page to mean that it has read everything.
+     */
+    @Nullable
+    Problem refusal() {
+        Problem passing = null;
+        for (WidePage.Part part : found.parts()) {
+            if (part.page() instanceof Result.Failed<Page> failed) {
+                Problem problem = about(part.partition().index(), failed.problem());
+                if (problem.code() == ErrorCode.OFFSET_EXPIRED) {
+                    return new Problem(
+                                    problem.code(),
+                                    problem.detail() + " The 'cursor' of this reply goes on from there.",
+                                    problem.facts())
+                            .with("cursor", pastExpired().text());
+                } else if (!problem.code().retryable()) {
+                    return problem;
+                } else if (passing == null) {
+                    passing = problem;
+                }
+            }
+        }
+        return found.hasRecords() ? null : passing;
+    }
+
+    Cursor end() {
+        List<Position> positions = found.parts().stream()
+                .map(part -> part.page() instanceof Result.Ok<Page> ok
+                        ? new Position(part.partition(), ok.value().nextOffset())
+                        : start.position(part.partition()))
+                .toList();
+        return Cursor.at(positions, start.coversWholeTopic(), found.nextTurn());
+    }
+
+    Feed.Portion portion() {
+        List<Feed.Run> runs = new ArrayList<>();
+        List<Absence> absences = new ArrayList<>(0);
+        for (int turn = 0; turn < found.parts().size(); turn++) {
+            WidePage.Part part =
+                    found.parts().get((start.turn() + turn) % found.parts().size());
+            int partition = part.partition().index();
+            if (part.page() instanceof Result.Failed<Page> failed) {
+                absences.add(new Absence(
+                        partition,
+                        failed.problem().code().code(),
+                        failed.problem().detail()));
+            } else if (!part.page().orThrow().isEmpty()) {
+                runs.add(new Feed.Run(partition, part.page().orThrow()));
+            }
+        }
+        Map<String, Object> fields = new LinkedHashMap<>();
+        fields.put("cursor", end().text());
+        fields.put("errors", absences);
+        return new Feed.Portion(topic, start, runs, fields);
+    }
+
+    private Cursor pastExpired() {
+        List<Position> positions = found.parts().stream()
+                .map(part -> part.page() instanceof Result.Failed<Page> failed
+                                && failed.problem().facts().get("start_offset") instanceof Number offset
+                        ? new Position(part.partition(), offset.longValue())
+                        : start.position(part.partition()))
+                .toList();
+        return Cursor.at(positions, start.coversWholeTopic(), start.turn());
+    }
+}

@@ -14,8 +14,11 @@ image:
 settings: {}
 
 controllers:
-  # 1, 3, 5 or 7. It cannot change after the install.
+  # 1, 3, 5 or 7. It can be raised later, as docs/controllers.md describes, but not lowered.
   replicas: 3
+  # How many of them brokers and gateways are started with; 0 is all. While the quorum grows, the former number keeps
+  # their pods from restarting at the same time.
+  listed: 0
   storage:
     size: 1Gi
     # Default: the cluster's default class.

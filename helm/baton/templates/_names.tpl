@@ -59,7 +59,7 @@ app.kubernetes.io/managed-by: {{ .Release.Service }}
 {{- end }}
 
 {{- define "baton.controllers" -}}
-{{- range $index := until (int .Values.controllers.replicas) -}}
+{{- range $index := until (int (min .Values.controllers.replicas (.Values.controllers.listed | default .Values.controllers.replicas))) -}}
 {{ if $index }},{{ end }}{{ include "baton.scheme" $ }}://{{ include "baton.address" (list $ "controller" (add1 $index)) }}
 {{- end -}}
 {{- end }}

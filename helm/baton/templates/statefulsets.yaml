@@ -12,8 +12,8 @@ metadata:
   {{- if eq $role "controller" }}
   {{- $quorum := include "baton.quorum" $ }}
   {{- $founded := lookup "apps/v1" "StatefulSet" $.Release.Namespace $name | dig "metadata" "annotations" "baton/quorum" $quorum }}
-  {{- if ne $founded $quorum }}
-  {{- fail (printf "The controllers cannot change after the install. Keep controllers.replicas at %d, and clusterDomain as it was." (len (splitList "," $founded))) }}
+  {{- if not (hasPrefix $founded $quorum) }}
+  {{- fail (printf "The quorum can grow, but not shrink or move. Keep controllers.replicas at %d or more, and clusterDomain as it was." (len (splitList "," $founded))) }}
   {{- end }}
   annotations:
     baton/quorum: {{ quote $quorum }}

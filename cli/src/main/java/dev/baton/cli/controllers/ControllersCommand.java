@@ -25,7 +25,7 @@ public final class ControllersCommand {
         show(gateway, gateway.call(connection -> connection.get(PATH + "?timeout=10s")));
     }
 
-    @Command(name = "add", description = "Makes waiting controllers members, for a quorum of 3 or 5.")
+    @Command(name = "add", description = "Makes waiting controllers members, for a quorum of 3, 5 or 7.")
     void add(
             @Parameters(arity = "1..*", split = ",", paramLabel = "ID") List<Integer> ids,
             @Mixin GatewayOptions gateway) {

@@ -66,7 +66,7 @@ public record Restoring(Connection gateway) {
             status.path("partitions")
                     .forEach(each -> table.row(each.path("topic"), each.path("partition"), each.path("reason")));
             table.print(out);
-            out.println("To force an election, see: baton partition elect --help");
+            out.println("To force an election, see: baton partition election --help");
         }
     }
 

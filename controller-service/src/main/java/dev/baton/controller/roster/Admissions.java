@@ -32,6 +32,7 @@ public final class Admissions {
     private static final Logger LOG = LoggerFactory.getLogger(Admissions.class);
     private static final long FORGET_AFTER_MILLIS = 10 * Applicant.PAUSE_MILLIS;
     private static final int MAX_WAITING = 16;
+    private static final int MAX_MEMBERS = 7;
 
     private record Waiting(Apply call, long heardAtMillis) {}
 
@@ -121,8 +122,8 @@ public final class Admissions {
             }
         }
         int size = seats.size() + newcomers.size();
-        if (!replacing && size != 3 && size != 5) {
-            throw unsafe("The quorum would have " + size + " members. Add as many as make it 3 or 5: an even number"
+        if (!replacing && (size % 2 == 0 || size > MAX_MEMBERS)) {
+            throw unsafe("The quorum would have " + size + " members. Add as many as make it 3, 5 or 7: an even number"
                     + " survives no more failures than one fewer.");
         }
     }

@@ -18,7 +18,7 @@ public record Roster(Quorum listed, Seating seating, Supplier<Map<Integer, Strin
     }
 
     /** Each with the best URL that is known. This controller's own has its Raft address from the settings too. */
-    List<Seat> seats() {
+    public List<Seat> seats() {
         return seating.seats().stream().map(this::located).toList();
     }
 

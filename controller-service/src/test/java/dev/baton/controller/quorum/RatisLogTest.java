@@ -243,6 +243,6 @@ class RatisLogTest {
 
         var unused = member.append(new Delta(1, List.of(new TopicDeleted(TOPIC))));
 
-        SOON.until(() -> health.health().getStatus().equals(Status.DOWN) && !member.active);
+        SOON.until(() -> health.ownMember().getStatus().equals(Status.DOWN) && !member.active);
     }
 }

@@ -71,7 +71,8 @@ class HelmIT {
                 assertThat(racks(admin)).containsExactly("zone-1", "zone-2", "zone-3");
                 orders.create(3, 3);
                 assertRefused(release.upgrade("--set=brokers.replicas=2"), "Broker 3 would be removed");
-                assertRefused(release.upgrade("--set=controllers.replicas=5"), "Keep controllers.replicas at 3");
+                assertRefused(
+                        release.upgrade("--set=controllers.replicas=1"), "Keep controllers.replicas at 3 or more");
                 assertThat(release.workload("broker").at("/spec/replicas").asInt())
                         .isEqualTo(3);
 

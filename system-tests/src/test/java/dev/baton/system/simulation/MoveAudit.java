@@ -18,7 +18,7 @@ final class MoveAudit {
     static void check(World world, Metadata before, Delta delta) {
         Metadata metadata = before;
         for (Change change : delta.changes()) {
-            if (change instanceof PartitionChanged changed) {
+            if (change instanceof PartitionChanged changed && !metadata.awaitsRestore(changed.id())) {
                 check(
                         world,
                         metadata.partition(changed.id()),

@@ -1,0 +1,137 @@
+package dev.baton.controller.quorum;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import dev.baton.controller.FreePorts;
+import dev.baton.controller.commit.MetadataLog.Outcome;
+import dev.baton.controller.roster.Quorum;
+import dev.baton.controller.roster.Roster;
+import dev.baton.protocol.message.Seat;
+import dev.baton.protocol.metadata.Delta;
+import dev.baton.support.node.NodeTrust;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.awaitility.core.ConditionFactory;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.springframework.util.FileSystemUtils;
+
+class RatisSeatingTest {
+    private static final ConditionFactory SOON = await().atMost(Duration.ofSeconds(60));
+    private static final NodeTrust TRUST = new NodeTrust(List.of("the-secret-of-this-cluster"), null, false);
+
+    @TempDir
+    Path root;
+
+    private final List<RaftMember> started = new ArrayList<>();
+    private List<String> members;
+
+    @AfterEach
+    void stopAll() throws IOException {
+        for (RaftMember member : started) {
+            member.close();
+        }
+    }
+
+    private RaftMember start(Quorum quorum) throws IOException {
+        return keep(new RaftMember(quorum, root.resolve("controller-" + quorum.ownId()), TRUST));
+    }
+
+    /** On an empty folder, as one that was invited. */
+    private RaftMember startNewcomer(int id) throws IOException {
+        Path folder = root.resolve("controller-" + id);
+        FileSystemUtils.deleteRecursively(folder);
+        return keep(new RaftMember(Quorum.parse(id, members), folder, TRUST, 100 + id, seatsOf(active())));
+    }
+
+    private RaftMember keep(RaftMember member) {
+        started.add(member);
+        return member;
+    }
+
+    private RaftMember active() {
+        return SOON.until(() -> started.stream().filter(member -> member.active).findFirst(), Optional::isPresent)
+                .orElseThrow();
+    }
+
+    private List<Seat> seatsOf(RaftMember member) {
+        return new Roster(Quorum.parse(member.id, members), new RatisSeating(member.log), Map::of).seats();
+    }
+
+    private void seat(RaftMember newcomer) {
+        SOON.pollDelay(Duration.ZERO).until(() -> {
+            RaftMember leader = active();
+            List<Seat> seats = seatsOf(leader);
+            var over = new CompletableFuture<Boolean>();
+            var seating = new RatisSeating(leader.log);
+            List<Seat> wanted = Stream.concat(
+                            seats.stream().filter(seat -> seat.id() != newcomer.id), Stream.of(newcomer.seat))
+                    .toList();
+            seating.change(seats, wanted, () -> over.complete(true));
+            return over.join() && seating.seats().contains(newcomer.seat) && seating.isSettled();
+        });
+    }
+
+    private void commit(long version) {
+        SOON.pollDelay(Duration.ZERO)
+                .until(() -> active().append(new Delta(version, List.of())).join() == Outcome.DONE);
+    }
+
+    @Test
+    void aLoneMemberGrowsToFiveAndHandsOverItsLead() throws IOException {
+        members = FreePorts.quorum(5);
+        RaftMember alone = start(Quorum.alone(1, "http://one"));
+        commit(1);
+        alone.close();
+        start(Quorum.parse(1, members.subList(0, 3)));
+        for (int id = 2; id <= 5; id++) {
+            seat(startNewcomer(id));
+        }
+        commit(2);
+
+        RaftMember leader = active();
+        new RatisSeating(leader.log).handOver();
+        assertThat(leader.log.member().orElseThrow().isLeader()).isFalse();
+        // The founder's address in the first records of the log is of no use, and yet its successor reaches it.
+        SOON.until(() -> !leader.active);
+        commit(3);
+        SOON.until(() -> started.stream().skip(1).allMatch(member -> member.metadata.version() == 3));
+
+        started.get(1).close();
+        assertThatThrownBy(() -> start(Quorum.alone(1, "http://one"))).hasMessageContaining("belongs to a quorum of 5");
+    }
+
+    @Test
+    void aNewDiskAtAnOldAddressCountsForNothingUntilItHasASeat() throws IOException {
+        members = FreePorts.quorum(3);
+        for (int id = 1; id <= 3; id++) {
+            start(Quorum.parse(id, members));
+        }
+        commit(1);
+        RaftMember leader = active();
+        List<RaftMember> followers =
+                started.stream().filter(member -> member.id != leader.id).toList();
+        followers.get(0).close();
+        RaftMember newcomer = startNewcomer(followers.get(0).id);
+
+        followers.get(1).close();
+        assertThat(leader.append(new Delta(2, List.of())).join()).isEqualTo(Outcome.IN_DOUBT);
+        assertThat(newcomer.metadata.version()).isZero();
+
+        RaftMember returned = start(Quorum.parse(followers.get(1).id, members));
+        seat(newcomer);
+        (returned.active ? leader : returned).close();
+        commit(2);
+        SOON.until(() -> newcomer.metadata.version() == 2);
+    }
+}

@@ -1,0 +1,112 @@
+package dev.baton.system.process;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.baton.cli.exit.Failure;
+import dev.baton.cli.exit.Patience;
+import dev.baton.cli.http.Connection;
+import dev.baton.cli.http.Reply;
+import java.net.URI;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+@Tag("full")
+class RollingRestartIT {
+    private static final String RECORD = "{\"value\": 1}";
+
+    @RegisterExtension
+    static final RealCluster cluster = new RealCluster(2, 1, 2);
+
+    @Test
+    void everyNodeRestartsWhileAClientOfBothGatewaysNoticesNothing() {
+        cluster.createTopic("single", 1, 1);
+        List<Optional<Long>> before = cluster.names().stream().map(cluster::pid).toList();
+        Invocation refused = cluster.begin("cluster", "restart");
+        assertThat(refused.exitCode()).isEqualTo(1);
+        assertThat(refused.err()).contains("Nothing was restarted", "Topic single has one copy");
+        cluster.call("gateway-1", gateway -> gateway.delete("/v1/topics/single"))
+                .orFail();
+        cluster.createTopic("orders", 1, 2);
+
+        Invocation restart = cluster.begin("cluster", "restart");
+        long written = 0;
+        try (var first = new Connection(cluster.url("gateway-1"));
+                var second = new Connection(cluster.url("gateway-2"))) {
+            for (; restart.process().isAlive(); written++) {
+                Reply reply = writeUnlessRefused(first)
+                        .or(() -> writeUnlessRefused(second))
+                        .orElseThrow()
+                        .orFail();
+                assertThat(reply.json().at("/records/0/offset").asLong()).isEqualTo(written);
+                Patience.pause(Duration.ofMillis(20));
+            }
+        }
+
+        assertThat(restart.output()).contains("Every running node has been restarted");
+        assertThat(cluster.names().stream().map(cluster::pid)).doesNotContainAnyElementsOf(before);
+    }
+
+    @Test
+    void aStoppingGatewayTurnsUnreadyAndThenAnswersTheWriteThatItHolds() {
+        cluster.call(
+                        "gateway-1",
+                        gateway -> gateway.put(
+                                "/v1/topics/orders",
+                                "{\"replication_factor\": 2, \"config\": {\"min.insync.replicas\": 2}}"))
+                .orFail();
+        cluster.post("gateway-2", "/v1/topics/orders/records", RECORD).orFail();
+        URI url = cluster.url("gateway-2");
+        ProcessHandle gateway =
+                cluster.pid("gateway-2").flatMap(ProcessHandle::of).orElseThrow();
+        cluster.node("freeze", "broker-2");
+        CompletableFuture<Reply> held =
+                CompletableFuture.supplyAsync(() -> cluster.post("gateway-2", "/v1/topics/orders/records", RECORD));
+        await(() -> cluster.get("gateway-1", "/v1/cluster")
+                        .json()
+                        .path("under_replicated_partitions")
+                        .asInt()
+                > 0);
+
+        try (var probe = new Connection(url)) {
+            probe.get("/actuator/health/readiness").orFail();
+            gateway.destroy();
+            await(() -> probe.get("/actuator/health/readiness").status() == 503);
+            await(() -> isRefused(probe));
+        }
+        assertThat(held).isNotDone();
+        cluster.node("thaw", "broker-2");
+
+        assertThat(held.join().orFail().json().at("/records/0/offset").asLong()).isEqualTo(1);
+        cluster.node("stop", "gateway-2");
+    }
+
+    /** Only a connection that was never made may be tried elsewhere: any other failure may have written the record. */
+    private static Optional<Reply> writeUnlessRefused(Connection gateway) {
+        try {
+            return Optional.of(gateway.post("/v1/topics/orders/records", RECORD));
+        } catch (Failure failure) {
+            assertThat(failure).hasMessageContaining("Nothing listens");
+            return Optional.empty();
+        }
+    }
+
+    private static boolean isRefused(Connection gateway) {
+        try {
+            gateway.get("/actuator/health/readiness");
+            return false;
+        } catch (Failure failure) {
+            return failure.getMessage().contains("Nothing listens");
+        }
+    }
+
+    private static void await(BooleanSupplier condition) {
+        assertThat(Patience.await(Duration.ofSeconds(60), Duration.ofMillis(10), condition))
+                .isTrue();
+    }
+}

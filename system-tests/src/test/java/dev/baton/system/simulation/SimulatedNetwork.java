@@ -3,7 +3,9 @@ package dev.baton.system.simulation;
 import dev.baton.protocol.error.ErrorCode;
 import dev.baton.protocol.error.Result;
 import dev.baton.protocol.message.BrokerCall.Append;
+import dev.baton.protocol.message.BrokerCall.AppendKeyed;
 import dev.baton.protocol.message.Call;
+import dev.baton.protocol.message.Lane;
 import dev.baton.protocol.message.Wire;
 import dev.baton.protocol.runtime.Cancellable;
 import dev.baton.protocol.runtime.Network;
@@ -151,6 +153,10 @@ final class SimulatedNetwork {
             return Wire.decode(Wire.encode(call), Call.class);
         }
         // A leader writes the offset into the batch.
+        if (call instanceof AppendKeyed keyed) {
+            return (Call<R>) new AppendKeyed(
+                    keyed.partition(), keyed.leaderEpoch(), keyed.batch().clone());
+        }
         return call instanceof Append append
                 ? (Call<R>) new Append(
                         append.partition(), append.leaderEpoch(), append.batch().clone())
@@ -190,7 +196,7 @@ final class SimulatedNetwork {
                 world.count("connections reset");
                 world.after(world.random.nextInt(8), () -> reset());
             }
-            if (!(call instanceof Append)) {
+            if (call.lane() != Lane.PRODUCE) {
                 perhapsDuplicate();
             }
         }
@@ -238,7 +244,7 @@ final class SimulatedNetwork {
             answered = true;
             whenSent.run();
             tap.answered(server, call, result);
-            if (call instanceof Append && result instanceof Result.Ok) {
+            if (call.lane() == Lane.PRODUCE && result instanceof Result.Ok) {
                 perhapsDuplicate();
             }
             if (!silencing.matches(caller.host, target, call)) {

@@ -3,12 +3,14 @@ package dev.baton.system.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.gateway.admin.Trimmer;
+import dev.baton.gateway.admin.Verifier;
 import dev.baton.protocol.error.ErrorCode;
 import dev.baton.protocol.error.Problem;
 import dev.baton.protocol.error.Result;
 import dev.baton.protocol.message.Place;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** A trim holds whoever leads. */
@@ -39,6 +41,20 @@ class TrimStoriesTest extends Story {
                 cluster.client(2).read(cluster.topic(ORDERS), 0, new Place.At(1), 0, SimulatedCluster.TIMEOUT_MILLIS)));
         assertThat(refusal.code()).isEqualTo(ErrorCode.OFFSET_EXPIRED);
         assertEndsWholeWith("c");
+    }
+
+    @Test
+    void replicasThatRetentionLeftWithDifferentStartsAreComparedFromTheLaterOne() {
+        startWithReplicas(2, Map.of("segment.bytes", 1_024L));
+        Stream.of("a", "b", "c").map(letter -> letter.repeat(900)).forEach(this::produce);
+        cluster.runFor(1_000);
+        // As if it had led for a moment, and had applied retention then.
+        broker(2).run().execute(() -> logOf(2).advanceStart(2));
+        cluster.runFor(100);
+
+        Verifier.Verdict verdict = cluster.verify(ORDERS);
+        assertThat(verdict.identical()).isTrue();
+        assertThat(verdict.partitions().get(0).startOffset()).isEqualTo(2);
     }
 
     @Test

@@ -54,8 +54,10 @@ public final class Inspection {
         if (log == null) {
             responder.refuse(ErrorCode.PARTITION_OFFLINE.because("The replica is not in service."));
         } else if (call.fromOffset() < log.firstStoredOffset() || call.toOffset() > log.durableOffset()) {
-            responder.refuse(ErrorCode.OFFSET_OUT_OF_RANGE.because(
-                    "The replica holds only offsets " + log.firstStoredOffset() + " to " + log.durableOffset() + "."));
+            responder.refuse(ErrorCode.OFFSET_OUT_OF_RANGE
+                    .because("The replica holds only offsets " + log.firstStoredOffset() + " to " + log.durableOffset()
+                            + ".")
+                    .with("start_offset", log.firstStoredOffset()));
         } else {
             log.digest(call.fromOffset(), call.toOffset(), hash -> responder.answer(hash.map(Digested::new)));
         }

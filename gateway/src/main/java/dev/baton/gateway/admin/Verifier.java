@@ -1,7 +1,9 @@
 package dev.baton.gateway.admin;
 
+import dev.baton.protocol.error.ErrorCode;
 import dev.baton.protocol.error.Result;
 import dev.baton.protocol.message.BrokerCall.Digest;
+import dev.baton.protocol.message.BrokerCall.Digested;
 import dev.baton.protocol.metadata.Broker;
 import dev.baton.protocol.metadata.Id;
 import dev.baton.protocol.metadata.PartitionId;
@@ -11,6 +13,7 @@ import dev.baton.support.cluster.ClusterView;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Compares a topic's replicas by what is on their disks. Called on the node's thread, which also runs the callback. */
@@ -57,38 +60,76 @@ public final class Verifier {
         }
         TopicDescription.Row row = topic.partitions().get(done.size());
         var partition = new PartitionId(new Id(topic.id()), row.partition());
-        Gather.<Integer, Copy>all(
-                row.replicas(), (broker, hashed) -> hash(partition, row, broker, deadline, hashed), copies -> {
+        compare(partition, row, row.startOffset(), deadline, verdict -> {
+            done.add(verdict);
+            cluster.scheduler().execute(() -> verifyNext(topic, done, deadline, then));
+        });
+    }
+
+    /** Retention under a former leader may have taken more from one replica than this leader's has from its own. */
+    private void compare(
+            PartitionId partition,
+            TopicDescription.Row row,
+            @Nullable Long from,
+            Deadline deadline,
+            Consumer<PartitionVerdict> then) {
+        Gather.<Integer, Result<Digested>>all(
+                row.replicas(),
+                (broker, hashed) -> hash(partition, from, row.endOffset(), broker, deadline, hashed),
+                hashes -> {
+                    long commonStart =
+                            hashes.stream().mapToLong(Verifier::startIn).max().orElse(0);
+                    if (from != null
+                            && row.endOffset() != null
+                            && from < commonStart
+                            && commonStart <= row.endOffset()) {
+                        compare(partition, row, commonStart, deadline, then);
+                        return;
+                    }
+                    List<Copy> copies = IntStream.range(0, hashes.size())
+                            .mapToObj(i -> copyOf(row.replicas().get(i), hashes.get(i)))
+                            .toList();
                     boolean identical = copies.stream()
                             .allMatch(copy -> copy.sha256() != null
                                     && copy.sha256().equals(copies.get(0).sha256()));
-                    done.add(new PartitionVerdict(
-                            row.partition(), identical, row.startOffset(), row.endOffset(), copies));
-                    cluster.scheduler().execute(() -> verifyNext(topic, done, deadline, then));
+                    then.accept(new PartitionVerdict(row.partition(), identical, from, row.endOffset(), copies));
                 });
     }
 
+    /** Where a replica that refused says that its records start. */
+    private static long startIn(Result<Digested> hash) {
+        return hash instanceof Result.Failed<Digested> failed
+                        && failed.problem().facts().get("start_offset") instanceof Number start
+                ? start.longValue()
+                : 0;
+    }
+
+    private static Copy copyOf(int brokerId, Result<Digested> hash) {
+        return hash instanceof Result.Failed<Digested> failed
+                ? new Copy(brokerId, null, failed.problem().detail())
+                : new Copy(brokerId, hash.orThrow().sha256(), null);
+    }
+
     private void hash(
-            PartitionId partition, TopicDescription.Row row, int brokerId, Deadline deadline, Consumer<Copy> then) {
-        Consumer<String> fail = error -> then.accept(new Copy(brokerId, null, error));
+            PartitionId partition,
+            @Nullable Long from,
+            @Nullable Long to,
+            int brokerId,
+            Deadline deadline,
+            Consumer<Result<Digested>> then) {
+        Consumer<String> fail =
+                error -> then.accept(ErrorCode.PARTITION_OFFLINE.because(error).result());
         Broker broker = cluster.metadata().brokers().get(brokerId);
-        if (row.startOffset() == null || row.endOffset() == null) {
+        if (from == null || to == null) {
             fail.accept("No leader could name the offsets to compare.");
         } else if (broker == null || !broker.live()) {
             fail.accept("The broker is fenced.");
         } else if (deadline.passed()) {
             fail.accept("The timeout passed first. Allow a longer one.");
         } else {
-            var call = new Digest(partition, row.startOffset(), row.endOffset());
             cluster.environment()
                     .network()
-                    .call(
-                            broker.url(),
-                            call,
-                            deadline.leftMillis(),
-                            result -> result.match(
-                                    digested -> then.accept(new Copy(brokerId, digested.sha256(), null)),
-                                    problem -> fail.accept(problem.detail())));
+                    .call(broker.url(), new Digest(partition, from, to), deadline.leftMillis(), then);
         }
     }
 }

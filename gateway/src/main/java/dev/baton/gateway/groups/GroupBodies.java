@@ -11,6 +11,7 @@ import dev.baton.protocol.message.GroupCall.Subscription;
 import dev.baton.protocol.message.Place;
 import dev.baton.protocol.metadata.Topic;
 import dev.baton.support.http.Places;
+import dev.baton.support.http.ReadOptions;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
@@ -26,9 +27,6 @@ import org.jspecify.annotations.Nullable;
 final class GroupBodies {
     static final int MAX_TOPICS = 100;
     private static final int DEFAULT_LIMIT = 100;
-    private static final int DEFAULT_BYTES = 4 << 20;
-    private static final int MAX_BYTES = 16 << 20;
-    private static final Duration MAX_WAIT = Duration.ofSeconds(60);
     private static final Duration DEFAULT_SESSION = Duration.ofSeconds(30);
     private static final Duration MAX_SESSION = Duration.ofHours(1);
     private static final long MIN_SESSION_MILLIS = 100;
@@ -60,8 +58,8 @@ final class GroupBodies {
                 receipt(fields, "commit").filter(text -> !text.isEmpty()).orElse(null),
                 start(fields),
                 fields.count("limit", DEFAULT_LIMIT, RecordParser.MAX_RECORDS),
-                fields.count("max_bytes", DEFAULT_BYTES, MAX_BYTES),
-                fields.millis("wait", Duration.ZERO, MAX_WAIT),
+                fields.count("max_bytes", ReadOptions.DEFAULT_BYTES, ReadOptions.MAX_BYTES),
+                fields.millis("wait", Duration.ZERO, ReadOptions.MAX_WAIT),
                 timeoutMillis);
         ReadEncoding encoding = fields.optional("encoding")
                 .map(value -> UserText.choice("encoding", value.text(), ReadEncoding.class))

@@ -3,6 +3,8 @@ package dev.baton.gateway.groups;
 import dev.baton.protocol.error.ErrorCode;
 import dev.baton.protocol.message.Call;
 import dev.baton.protocol.message.GroupCall.Subscription;
+import dev.baton.protocol.runtime.ByteBudget;
+import dev.baton.protocol.runtime.Environment;
 import dev.baton.support.access.Caller;
 import dev.baton.support.access.Needs;
 import dev.baton.support.access.Rule;
@@ -20,6 +22,7 @@ import org.springframework.web.bind.annotation.RestController;
 class GroupRoutes {
     private static final String GROUP = "/v1/groups/{group}";
     private static final int MAX_BODY_BYTES = 1 << 20;
+    private static final int SMALL_PAGE_BYTES = 64 << 10;
 
     record Listing(List<GroupDescription> groups) {}
 
@@ -34,7 +37,11 @@ class GroupRoutes {
     private final Consumers consumers;
     private final GroupAdmin groups;
 
-    GroupRoutes(Consumers consumers, GroupAdmin groups) {
+    /** Large pages have a share of the byte budget, so that members that stall mid-reply leave room for the rest. */
+    private final ByteBudget pages;
+
+    GroupRoutes(Consumers consumers, GroupAdmin groups, Environment environment) {
+        pages = environment.budget().share(environment.budget().capacityBytes() / 4, SMALL_PAGE_BYTES);
         this.consumers = consumers;
         this.groups = groups;
     }
@@ -48,8 +55,9 @@ class GroupRoutes {
             GroupBodies.PollBody poll = GroupBodies.poll(group, body, exchange.timeoutMillis());
             Subscription subscription = poll.request().subscription();
             subscription.topics().forEach(caller::checkMayReadTopic);
+            ByteBudget.Reservation memory = exchange.reservationIn(pages);
             exchange.<PollReply>askWhileOpen(
-                    then -> consumers.poll(poll.request(), exchange.reservation(), then),
+                    then -> consumers.poll(poll.request(), memory, then),
                     reply -> PollText.of(subscription.member(), reply, poll.encoding()));
         });
     }

@@ -94,9 +94,11 @@ public final class Exchange {
         submit(job, then -> job.running = work.apply(then));
     }
 
-    /** The request's part of the byte budget, for work that grows it. It is closed when the reply has been sent. */
-    public ByteBudget.Reservation reservation() {
-        return memory.reservation();
+    /** A reservation in a share of the byte budget, for work that grows it. It is closed when the request is over. */
+    public ByteBudget.Reservation reservationIn(ByteBudget share) {
+        ByteBudget.Reservation reservation = share.open();
+        reply.whenOver(reservation::close);
+        return reservation;
     }
 
     /** In place of {@link #ask}, for a reply that is written over time. An endless one has no time limit. */

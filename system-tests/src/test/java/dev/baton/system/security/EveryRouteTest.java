@@ -215,4 +215,26 @@ class EveryRouteTest {
         assertThat(send("GET", topics + "/orders", OUTSIDER, "").body())
                 .isEqualTo(send("GET", topics + "/absent", OUTSIDER, "").body().replace("absent", "orders"));
     }
+
+    @Test
+    void aRightToAGroupOpensNoTopic() throws Exception {
+        String group = gateway + "/v1/groups/walkers";
+        String poll = """
+                {"topics": ["orders"], "member": "a"}""";
+        String offsets = """
+                {"member": "a", "offsets": [{"topic": "orders", "partition": 0, "offset": 0}]}""";
+        String reset = """
+                {"topic": "orders", "to": "latest"}""";
+        assertThat(send("POST", group + "/poll", ADMIN, poll).statusCode()).isEqualTo(200);
+
+        String token = Rule.ADMIN_GROUP.name();
+        assertRefused(send("POST", group + "/poll", token, poll), 403, "forbidden");
+        assertRefused(send("POST", group + "/commit", token, offsets), 403, "forbidden");
+        assertRefused(send("POST", group + "/reset", token, reset), 403, "forbidden");
+        assertThat(send("GET", group, token, "").body()).contains("walkers").doesNotContain("orders");
+        assertThat(send("GET", gateway + "/v1/groups", token, "").body())
+                .contains("walkers")
+                .doesNotContain("orders");
+        assertThat(send("GET", gateway + "/v1/groups", OUTSIDER, "").body()).doesNotContain("walkers");
+    }
 }

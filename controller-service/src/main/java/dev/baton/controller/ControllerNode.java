@@ -184,6 +184,7 @@ public final class ControllerNode implements LogListener {
                 ? members.get().stream()
                         .filter(member -> member.id() == activePeer.getAsInt())
                         .map(Member::url)
+                        .filter(known -> !known.isEmpty())
                         .findAny()
                         .orElse(null)
                 : null;

@@ -52,6 +52,7 @@ public class GatewayApplication {
 
     @Bean
     BrokerGuards guards() {
+        BrokerGuards.rehearse();
         return new BrokerGuards(Duration.ofMillis(250));
     }
 

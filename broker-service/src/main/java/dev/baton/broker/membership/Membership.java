@@ -192,7 +192,14 @@ public final class Membership {
                                         again.run();
                                     }
                                 }),
-                                problem -> again.run()));
+                                problem -> {
+                                    if (problem.code() == ErrorCode.INVALID_REQUEST) {
+                                        LOG.warn("Registering without this broker's layout: {}", problem.detail());
+                                        register();
+                                    } else {
+                                        again.run();
+                                    }
+                                }));
     }
 
     /** Ends this incarnation, as a restart would. The restored controllers never knew it. */

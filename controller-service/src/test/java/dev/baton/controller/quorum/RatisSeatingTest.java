@@ -6,18 +6,22 @@ import static org.awaitility.Awaitility.await;
 
 import dev.baton.controller.FreePorts;
 import dev.baton.controller.commit.MetadataLog.Outcome;
+import dev.baton.controller.folder.SealedFile;
 import dev.baton.controller.roster.Quorum;
 import dev.baton.controller.roster.Roster;
 import dev.baton.protocol.message.Seat;
 import dev.baton.protocol.metadata.Delta;
+import dev.baton.protocol.metadata.Id;
 import dev.baton.support.node.NodeTrust;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.awaitility.core.ConditionFactory;
@@ -29,6 +33,14 @@ import org.springframework.util.FileSystemUtils;
 class RatisSeatingTest {
     private static final ConditionFactory SOON = await().atMost(Duration.ofSeconds(60));
     private static final NodeTrust TRUST = new NodeTrust(List.of("the-secret-of-this-cluster"), null, false);
+
+    record IdentityWithoutSeats(
+            int format,
+            int nodeId,
+            Id storageId,
+            Map<Integer, String> raftAddresses,
+            Map<Integer, Id> roster,
+            Long snapshotIndex) {}
 
     @TempDir
     Path root;
@@ -88,9 +100,15 @@ class RatisSeatingTest {
     }
 
     @Test
-    void aLoneMemberGrowsToFiveAndHandsOverItsLead() throws IOException {
+    void aLoneMemberOfAnEarlierReleaseGrowsToFiveAndHandsOverItsLead() throws IOException {
         members = FreePorts.quorum(5);
+        Id storage = Id.random(new SplittableRandom(1));
+        SealedFile.write(
+                Files.createDirectory(root.resolve("controller-1")).resolve("identity"),
+                SealedFile.seal(
+                        new IdentityWithoutSeats(1, 1, storage, Map.of(1, "127.0.0.1:0"), Map.of(1, storage), null)));
         RaftMember alone = start(Quorum.alone(1, "http://one"));
+        assertThat(alone.seat.raftId()).isEqualTo("1");
         commit(1);
         alone.close();
         start(Quorum.parse(1, members.subList(0, 3)));
@@ -102,9 +120,9 @@ class RatisSeatingTest {
         RaftMember leader = active();
         new RatisSeating(leader.log).handOver();
         assertThat(leader.log.member().orElseThrow().isLeader()).isFalse();
-        // The founder's address in the first records of the log is of no use, and yet its successor reaches it.
         SOON.until(() -> !leader.active);
         commit(3);
+        // The founder's address in the first records of the log is of no use, and yet its successor must reach it.
         SOON.until(() -> started.stream().skip(1).allMatch(member -> member.metadata.version() == 3));
 
         started.get(1).close();

@@ -5,6 +5,7 @@ import dev.baton.protocol.error.ErrorCode;
 import dev.baton.protocol.error.Result;
 import dev.baton.protocol.message.Lane;
 import dev.baton.protocol.metadata.Broker;
+import dev.baton.protocol.metadata.Id;
 import io.github.resilience4j.bulkhead.Bulkhead;
 import io.github.resilience4j.bulkhead.BulkheadConfig;
 import io.github.resilience4j.bulkhead.BulkheadRegistry;
@@ -21,6 +22,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
+import java.util.SplittableRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
 
@@ -56,6 +58,17 @@ public final class BrokerGuards implements Resilience, MeterBinder {
                 .waitDurationInOpenState(openFor)
                 .permittedNumberOfCallsInHalfOpenState(1)
                 .build());
+    }
+
+    /** Takes spare guards through a change of leader, so that the first real one does not wait for their code to load. */
+    public static void rehearse() {
+        var spare = new BrokerGuards(Duration.ofSeconds(1));
+        var broker = new Broker(1, null, "", "", Id.random(new SplittableRandom(0)), 1, 1, true);
+        for (Ending ending : Ending.values()) {
+            spare.admit(broker, Lane.PRODUCE).orThrow().end(ending);
+        }
+        spare.reset();
+        spare.backoffMillis(1);
     }
 
     @Override

@@ -165,7 +165,10 @@ public final class MetadataWatcher {
             recall(whole);
             return;
         }
-        controller.learn(update.controllers().stream().map(Member::url).toList());
+        controller.learn(update.controllers().stream()
+                .map(Member::url)
+                .filter(url -> !url.isEmpty())
+                .toList());
         if (loggedTrouble != null) {
             LOG.info("In touch with the active controller");
         }

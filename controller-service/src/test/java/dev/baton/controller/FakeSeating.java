@@ -20,6 +20,11 @@ public final class FakeSeating implements Seating {
     }
 
     @Override
+    public boolean isOpen() {
+        return true;
+    }
+
+    @Override
     public List<Seat> seats() {
         return seats;
     }

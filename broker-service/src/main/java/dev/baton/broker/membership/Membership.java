@@ -11,11 +11,9 @@ import dev.baton.protocol.message.BrokerCall.Probe;
 import dev.baton.protocol.message.ControllerCall.Committed;
 import dev.baton.protocol.message.ControllerCall.Heartbeat;
 import dev.baton.protocol.message.ControllerCall.Leave;
-import dev.baton.protocol.message.ControllerCall.Recall;
 import dev.baton.protocol.message.ControllerCall.Register;
 import dev.baton.protocol.metadata.Broker;
 import dev.baton.protocol.metadata.Id;
-import dev.baton.protocol.metadata.Layout;
 import dev.baton.protocol.metadata.Metadata;
 import dev.baton.protocol.metadata.PartitionId;
 import dev.baton.protocol.runtime.Coalesced;
@@ -63,6 +61,7 @@ public final class Membership {
     private final Identity identity;
 
     private final Consumer<Register> onRegistering;
+    private final Recollection recollection;
     private final Coalesced remembering;
     private long bootId;
 
@@ -86,6 +85,7 @@ public final class Membership {
         this.replicas = replicas;
         this.identity = identity;
         bootId = cluster.environment().random().nextLong();
+        recollection = new Recollection(cluster, store);
         remembering = new Coalesced(cluster.scheduler(), this::remember);
     }
 
@@ -163,43 +163,14 @@ public final class Membership {
         });
     }
 
-    /** A restore must know where this broker last saw each partition before it counts this broker's logs. */
     private void recallThenRegister() {
-        Id restored = restoreId;
-        Layout known = store.layout()
-                .latest()
-                .filter(layout -> restored != null
-                        && layout.clusterId().equals(store.clusterId())
-                        && !restored.equals(layout.restoreId()))
-                .orElse(null);
-        if (known == null) {
-            register();
-            return;
-        }
-        Deadline deadline = cluster.deadlineAfter(CALL_MILLIS);
-        Runnable again = () -> cluster.scheduler().after(ControllerClient.RETRY_MILLIS, this::prepareToRegister);
-        cluster.controller()
-                .call(
-                        new Recall(known, known.version()),
-                        deadline,
-                        result -> result.match(
-                                taken -> cluster.watcher().await(taken.version(), deadline, seen -> {
-                                    if (seen instanceof Result.Ok
-                                            && state == State.REGISTERING
-                                            && Objects.equals(restored, restoreId)) {
-                                        register();
-                                    } else {
-                                        again.run();
-                                    }
-                                }),
-                                problem -> {
-                                    if (problem.code() == ErrorCode.INVALID_REQUEST) {
-                                        LOG.warn("Registering without this broker's layout: {}", problem.detail());
-                                        register();
-                                    } else {
-                                        again.run();
-                                    }
-                                }));
+        recollection.share(shared -> {
+            if (shared && state == State.REGISTERING) {
+                register();
+            } else {
+                cluster.scheduler().after(ControllerClient.RETRY_MILLIS, this::prepareToRegister);
+            }
+        });
     }
 
     /** Ends this incarnation, as a restart would. The restored controllers never knew it. */
@@ -215,7 +186,7 @@ public final class Membership {
 
     private void remember() {
         if (isMember()) {
-            store.layout().keep(Layout.of(cluster.metadata()));
+            recollection.refresh();
         }
     }
 

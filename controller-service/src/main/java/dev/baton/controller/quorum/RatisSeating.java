@@ -53,6 +53,11 @@ public final class RatisSeating implements Seating {
     }
 
     @Override
+    public boolean isOpen() {
+        return log.division().isPresent();
+    }
+
+    @Override
     public List<Seat> seats() {
         return log.division().stream()
                 .flatMap(member -> member.getRaftConf().getCurrentPeers().stream())

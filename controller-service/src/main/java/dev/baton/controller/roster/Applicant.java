@@ -4,7 +4,6 @@ import dev.baton.protocol.message.ControllerCall.Apply;
 import dev.baton.protocol.message.ControllerCall.Invitation;
 import dev.baton.protocol.message.Seat;
 import dev.baton.protocol.runtime.Environment;
-import java.util.List;
 import java.util.function.Consumer;
 
 /**
@@ -29,11 +28,10 @@ public final class Applicant {
 
     /** The invitation may come more than once. */
     public void begin(Consumer<Invitation> invited) {
-        List<Seat> seats = seating.seats();
-        if (seats.stream().anyMatch(seat -> seat.raftId().equals(wanted.raftId())) && seating.isSettled()) {
+        if (seating.seats().stream().anyMatch(seat -> seat.raftId().equals(wanted.raftId())) && seating.isSettled()) {
             return;
         }
-        var call = new Apply(wanted, !seats.isEmpty());
+        var call = new Apply(wanted, seating.isOpen());
         for (Quorum.Peer peer : quorum.peers()) {
             environment
                     .network()

@@ -6,7 +6,10 @@ import java.util.Set;
 
 /** The quorum's members, as this controller's Raft log has them. No call waits. */
 public interface Seating {
-    /** In the order of their ids. Empty until this controller has opened its log. */
+    /** Whether this controller has opened its log and its Raft port. */
+    boolean isOpen();
+
+    /** In the order of their ids. Empty until it is open, and on a newcomer until the leader has sent some. */
     List<Seat> seats();
 
     /** Whether the last change of members is committed. */

@@ -193,4 +193,23 @@ class ForcedElectionStoriesTest extends OperatorStory {
         assertEndsWholeWith("a");
         assertThat(keptBy(1)).containsExactly("1=b", "2=c");
     }
+
+    @Test
+    void afterTwoForcedElectionsEachReplicaKeepsItsOwnRecords() {
+        leaveOnlyTheShorterLog(Map.of());
+        force(2, 1);
+        List.of("x", "y", "z", "zz").forEach(this::produce);
+        moveTo(3, 1);
+        cluster.runFor(2_000);
+        broker(2).kill();
+        cluster.await("it is offline", () -> row().leader() == null);
+
+        force(3, 0);
+        produce("last");
+
+        assertSettlesWhole();
+        assertEndsWholeWith("last");
+        assertThat(keptBy(1)).containsExactly("0=a", "1=b", "2=c");
+        assertThat(keptBy(2)).containsExactly("0=a", "1=x", "2=y", "3=z", "4=zz");
+    }
 }

@@ -2,6 +2,7 @@ package dev.baton.system.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.baton.protocol.message.BrokerCall.Sync;
 import dev.baton.gateway.operations.MoveProgress;
 import dev.baton.protocol.error.ErrorCode;
 import dev.baton.protocol.message.ControllerCall.ReplicasPurged;
@@ -197,5 +198,27 @@ class MoveStoriesTest extends OperatorStory {
         refused(operator.setFactor(ORDERS, 4), ErrorCode.NOT_ENOUGH_BROKERS);
 
         assertThat(row().version()).isZero();
+    }
+
+    @Test
+    void aLateReportFromTheOldFolderDoesNotPutTheNewOneInSync() {
+        startWith(2, 1, 2, Map.of());
+        fill(0, 20);
+        cluster.network.hold((caller, server, call) -> call instanceof Sync sync && sync.sequence() == 0);
+        cluster.create("other", 2, 2, Map.of());
+        cluster.await("a full report is on its way", () -> cluster.network.heldCount() > 0);
+        done(operator.setFactor(ORDERS, 1));
+        operator.awaitSettled();
+        done(operator.limit(1, null));
+        moveTo(1, 2);
+        cluster.await("the move has begun", () -> row().replicas().size() == 2);
+        cluster.runFor(50);
+
+        cluster.network.release();
+        cluster.runFor(300);
+
+        assertThat(row().isr()).containsExactly(1);
+        done(operator.limit(0, null));
+        assertSettlesWhole();
     }
 }

@@ -39,6 +39,7 @@ class OperationsCommandsTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             brokers drain 3 --dry-run          | POST /v1/brokers/3/drain?dry_run=true
+            topics alter a --reset segment.ms  | PATCH /v1/topics/a {"config":{"segment.ms":null}}
             brokers undrain 3                  | DELETE /v1/brokers/3/drain
             brokers remove 3                   | DELETE /v1/brokers/3
             cluster rebalance                  | POST /v1/cluster/rebalance?dry_run=false

@@ -1,6 +1,7 @@
 package dev.baton.broker.membership;
 
 import dev.baton.protocol.metadata.Metadata;
+import dev.baton.protocol.metadata.Move;
 import dev.baton.protocol.metadata.Partition;
 import dev.baton.protocol.metadata.PartitionId;
 import dev.baton.protocol.metadata.Topic;
@@ -53,9 +54,10 @@ public final class Readiness {
         return awaited;
     }
 
-    /** An offline partition may be waiting for a broker that is started only once this one is ready. */
+    /** An offline partition may be waiting for a broker that is started only once this one is ready. A copy that a move is making may be throttled for hours. */
     private boolean canStillJoin(Partition partition) {
-        return partition.replicas().contains(brokerId)
+        Move move = partition.move();
+        return (move == null ? partition.replicas() : move.from()).contains(brokerId)
                 && !partition.isr().contains(brokerId)
                 && partition.leader() != null
                 && !partition.failed().contains(brokerId);

@@ -50,12 +50,9 @@ public final class BrokersCommand {
             @Option(names = "--dry-run", description = MoveReports.DRY_RUN) boolean dryRun,
             @Option(names = "--wait", description = MoveReports.WAIT) boolean wait,
             @Mixin GatewayOptions gateway) {
-        MoveReports.planned(
-                gateway, gateway.call(connection -> connection.post(path(id) + "/drain?dry_run=" + dryRun, "")), false);
-        if (wait && !dryRun) {
-            // An earlier call may have planned some of them.
-            MoveReports.await(gateway, move -> names(move.path("from"), id) || names(move.path("isr"), id));
-        }
+        Reply reply = gateway.call(connection -> connection.post(path(id) + "/drain?dry_run=" + dryRun, ""));
+        // An earlier call may have planned some of its moves.
+        MoveReports.planned(gateway, reply, wait, move -> names(move.path("from"), id) || names(move.path("isr"), id));
     }
 
     @Command(description = "Lets a draining broker take replicas again, and cancels the moves off it.")

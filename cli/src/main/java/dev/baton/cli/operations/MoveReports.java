@@ -24,6 +24,12 @@ final class MoveReports {
 
     /** Prints the moves that a call started or would start, and waits for those it started if asked to. */
     static void planned(GatewayOptions gateway, Reply reply, boolean wait) {
+        Set<String> started =
+                reply.json().path("moves").valueStream().map(MoveReports::label).collect(Collectors.toSet());
+        planned(gateway, reply, wait, move -> started.contains(label(move)));
+    }
+
+    static void planned(GatewayOptions gateway, Reply reply, boolean wait, Predicate<JsonNode> awaited) {
         JsonNode plan = reply.json();
         boolean dryRun = plan.path("dry_run").asBoolean(false);
         int count = plan.path("moves").size();
@@ -39,9 +45,7 @@ final class MoveReports {
                 reply,
                 count > 0 && !dryRun && !wait ? summary + " Follow it with: baton cluster moves" : summary);
         if (wait && !dryRun) {
-            Set<String> started =
-                    plan.path("moves").valueStream().map(MoveReports::label).collect(Collectors.toSet());
-            await(gateway, move -> started.contains(label(move)));
+            await(gateway, awaited);
         }
     }
 

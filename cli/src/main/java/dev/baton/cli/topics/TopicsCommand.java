@@ -4,6 +4,7 @@ import dev.baton.cli.exit.Failure;
 import dev.baton.cli.http.GatewayOptions;
 import dev.baton.cli.http.Reply;
 import dev.baton.cli.http.Urls;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -78,10 +79,19 @@ public final class TopicsCommand {
             @Option(names = "--config", paramLabel = "NAME=VALUE", description = "Such as retention.ms=86400000")
                     @Nullable
                     Map<String, Long> config,
+            @Option(names = "--reset", paramLabel = "NAME", description = "Takes a config key back to its default.")
+                    @Nullable
+                    List<String> reset,
             @Mixin GatewayOptions gateway) {
         ObjectNode body = body(partitions, replicationFactor, config);
+        for (String key : reset == null ? List.<String>of() : reset) {
+            if (body.path("config").has(key) && !body.path("config").path(key).isNull()) {
+                throw Failure.usage("--config and --reset both name " + key + ". Leave one out.");
+            }
+            body.withObjectProperty("config").putNull(key);
+        }
         if (body.isEmpty()) {
-            throw Failure.usage("Say what to change: --config, --partitions or --replication-factor.");
+            throw Failure.usage("Say what to change: --config, --reset, --partitions or --replication-factor.");
         }
         Reply reply = gateway.call(connection -> connection.patch(Urls.topic(topic), body.toString()));
         gateway.output().say(reply.body(), "Altered topic " + topic + ".");

@@ -39,6 +39,25 @@ class MovesIT {
         awaitNoMoves();
     }
 
+    private static void growUnderAThrottle() {
+        // A turn sends one batch, and at this rate the next one never comes.
+        call(gateway -> gateway.patch(MOVES, "{\"bytes_per_second\": 1}"));
+        try {
+            call(gateway -> gateway.patch(ORDERS, "{\"replication_factor\": 3}"));
+            await().atMost(Duration.ofMinutes(1))
+                    .until(() -> call(gateway -> gateway.get(MOVES))
+                                    .at("/moves/0/copied_bytes")
+                                    .asLong(0)
+                            > 0);
+            assertThat(call(gateway -> gateway.get(MOVES)).get("moves"))
+                    .hasSize(2)
+                    .allMatch(move -> move.get("state").asString().equals("copying"));
+        } finally {
+            call(gateway -> gateway.patch(MOVES, "{\"bytes_per_second\": null}"));
+        }
+        awaitNoMoves();
+    }
+
     @Test
     void theFactorGoesUpAndDownAndALeaderMovesAwayUnderLoad() {
         TopicClient orders = cluster.createTopic("orders", 2, 1);
@@ -52,7 +71,7 @@ class MovesIT {
                 .isEqualTo("orders");
 
         Load.unnoticed(cluster, "orders", load -> {
-            load.during("factor 1 to 3", () -> setFactor(3));
+            load.during("factor 1 to 3", MovesIT::growUnderAThrottle);
             assertThat(call(gateway -> gateway.get(ORDERS)).at("/partitions/0/isr"))
                     .hasSize(3);
             load.during("factor 3 to 2", () -> setFactor(2));

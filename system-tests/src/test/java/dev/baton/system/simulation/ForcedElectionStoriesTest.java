@@ -199,10 +199,9 @@ class ForcedElectionStoriesTest extends OperatorStory {
         leaveOnlyTheShorterLog(Map.of());
         force(2, 1);
         List.of("x", "y", "z", "zz").forEach(this::produce);
-        moveTo(3, 1);
-        cluster.runFor(2_000);
         broker(2).kill();
         cluster.await("it is offline", () -> row().leader() == null);
+        moveTo(3, 1);
 
         force(3, 0);
         produce("last");

@@ -2,9 +2,9 @@ package dev.baton.system.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.baton.protocol.message.BrokerCall.Sync;
 import dev.baton.gateway.operations.MoveProgress;
 import dev.baton.protocol.error.ErrorCode;
+import dev.baton.protocol.message.BrokerCall.Sync;
 import dev.baton.protocol.message.ControllerCall.ReplicasPurged;
 import dev.baton.protocol.metadata.Partition;
 import dev.baton.protocol.metadata.PartitionId;

@@ -2,6 +2,7 @@ package dev.baton.broker.groups;
 
 import dev.baton.broker.groups.GroupEntry.Claim;
 import dev.baton.broker.groups.GroupEntry.Position;
+import dev.baton.broker.groups.GroupEntry.Predecessor;
 import dev.baton.protocol.json.UserText;
 import dev.baton.protocol.message.GroupCall.Kept;
 import dev.baton.protocol.message.GroupCall.Offset;
@@ -42,10 +43,9 @@ final class Commits {
                     : null;
             if (claim == null || wasResetSince(claim, polledAt)) {
                 lost.add(partition);
-            } else if (claim.member().equals(member)
-                    && (polledAt == null || claim.generation() <= polledAt.generation())) {
+            } else if (claim.member().equals(member) && isSince(claim.generation(), polledAt)) {
                 kept.add(advance(offset));
-            } else if (countedBefore(claim, member, offset)) {
+            } else if (countedBefore(claim.predecessor(), member, polledAt, offset)) {
                 kept.add(offset);
             } else {
                 lost.add(partition);
@@ -61,10 +61,16 @@ final class Commits {
     }
 
     /** A poll commits and hands over in one step, and may be sent again because its reply was lost. */
-    private static boolean countedBefore(Claim claim, String member, Offset offset) {
-        return claim.predecessor() != null
-                && claim.predecessor().member().equals(member)
-                && offset.offset() <= claim.predecessor().offset();
+    private static boolean countedBefore(
+            @Nullable Predecessor former, String member, @Nullable Stamp polledAt, Offset offset) {
+        return former != null
+                && former.member().equals(member)
+                && isSince(former.generation(), polledAt)
+                && offset.offset() <= former.offset();
+    }
+
+    private static boolean isSince(long generation, @Nullable Stamp polledAt) {
+        return polledAt == null || polledAt.generation() >= generation;
     }
 
     private Offset advance(Offset offset) {

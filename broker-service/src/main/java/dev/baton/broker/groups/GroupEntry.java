@@ -52,5 +52,6 @@ sealed interface GroupEntry {
             long generation,
             @Nullable Predecessor predecessor) implements GroupEntry {}
 
-    record Predecessor(String member, long offset) {}
+    /** A former claim, and the offset at its end. */
+    record Predecessor(String member, long generation, long offset) {}
 }

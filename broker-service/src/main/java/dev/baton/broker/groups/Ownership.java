@@ -89,11 +89,8 @@ final class Ownership {
     private void claim(PartitionId partition, String member) {
         Claim former = group.members().claim(partition);
         Position position = group.offsets().position(partition);
-        boolean inherits = former != null && position != null && former.generation() > position.resetAt();
-        Predecessor predecessor = inherits
-                ? new Predecessor(
-                        requireNonNull(former).member(),
-                        requireNonNull(position).offset())
+        Predecessor predecessor = former != null && position != null && former.generation() > position.resetAt()
+                ? new Predecessor(former.member(), former.generation(), position.offset())
                 : null;
         group.write(new Claim(partition, member, group.nextGeneration(), predecessor));
     }

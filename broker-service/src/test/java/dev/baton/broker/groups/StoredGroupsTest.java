@@ -37,7 +37,7 @@ class StoredGroupsTest {
                     new TopicStarted("orders", ORDERS, 2, new Place.Since(1_798_192_800_000L)),
                     new Position(FIRST, 41, "note", 5),
                     new Joined("worker-1", List.of("orders"), 30_000),
-                    new Claim(FIRST, "worker-1", 8, new Predecessor("worker-2", 40)),
+                    new Claim(FIRST, "worker-1", 8, new Predecessor("worker-2", 6, 40)),
                     new Left("worker-1"),
                     new TopicDropped(ORDERS),
                     new Deleted()));
@@ -51,8 +51,8 @@ class StoredGroupsTest {
             LTd3QUFRQUNBQUFBQUFBQUFBUWVpbmRleAD/Zm9mZnNldBgpaG1ldGFkYXRhZG5vdGVncmVzZXRBdAX//79mSm9pbmVkv2ZtZW1i
             ZXJod29ya2VyLTFmdG9waWNzgWZvcmRlcnNtc2Vzc2lvbk1pbGxpcxl1MP//v2VDbGFpbb9pcGFydGl0aW9uv2V0b3BpY3YzcTIt
             N3dBQVFBQ0FBQUFBQUFBQUFRZWluZGV4AP9mbWVtYmVyaHdvcmtlci0xamdlbmVyYXRpb24Ia3ByZWRlY2Vzc29yv2ZtZW1iZXJo
-            d29ya2VyLTJmb2Zmc2V0GCj///+/ZExlZnS/Zm1lbWJlcmh3b3JrZXItMf//v2xUb3BpY0Ryb3BwZWS/ZXRvcGljdjNxMi03d0FB
-            UUFDQUFBQUFBQUFBQVH//79nRGVsZXRlZL////8=
+            d29ya2VyLTJqZ2VuZXJhdGlvbgZmb2Zmc2V0GCj///+/ZExlZnS/Zm1lbWJlcmh3b3JrZXItMf//v2xUb3BpY0Ryb3BwZWS/ZXRv
+            cGljdjNxMi03d0FBUUFDQUFBQUFBQUFBQVH//79nRGVsZXRlZL////8=
             """;
 
     private static ByteBuffer fixture() {

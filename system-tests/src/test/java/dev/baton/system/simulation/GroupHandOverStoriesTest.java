@@ -81,6 +81,11 @@ class GroupHandOverStoriesTest extends GroupStory {
 
         assertThat(ok(via(1).commit("a", stale)).lost()).hasSize(1);
         assertThat(offsets()).containsExactly(0L);
+
+        a.commit();
+        ok(via(1).leave("a"));
+        worker("c").peek();
+        assertThat(ok(via(1).commit("a", stale)).lost()).hasSize(1);
     }
 
     @Test

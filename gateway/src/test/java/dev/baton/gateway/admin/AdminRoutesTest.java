@@ -59,7 +59,11 @@ class AdminRoutesTest {
     @BeforeAll
     static void start() {
         gateway = new SpringApplicationBuilder(OverATinyCluster.class)
-                .run("--spring.config.name=gateway", "--server.port=0", "--baton.advertised-url=http://127.0.0.1:1");
+                .run(
+                        "--spring.config.name=gateway",
+                        "--server.port=0",
+                        "--management.endpoint.health.validate-group-membership=false",
+                        "--baton.advertised-url=http://127.0.0.1:1");
     }
 
     @AfterAll
@@ -118,8 +122,8 @@ class AdminRoutesTest {
     void sumsUpTheCluster() throws Exception {
         assertThat(call("GET", "/v1/cluster", "", "*/*").body()).isEqualTo("""
                 {"id":"clusterclustercluster1","status":"healthy","brokers":[{"id":1,"rack":null,"url":"http://broker",\
-                "version":"1.0","disk_free_bytes":4096,"state":"live","replicas":0}],\
-                "controllers":[{"id":1,"url":"http://controller","active":true}],\
+                "version":"1.0","disk_free_bytes":4096,"state":"live","live":true,"replicas":0}],\
+                "controllers":[{"id":1,"url":"http://controller","active":true,"down":false}],\
                 "under_replicated_partitions":0,"offline_partitions":0}
                 """);
     }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.baton.protocol.error.ProblemException;
 import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -52,5 +53,16 @@ class TopicSpecParserTest {
 
     private static TopicAdmin.Spec parse(String body) {
         return TopicSpecParser.parse(ByteBuffer.wrap(body.getBytes(UTF_8)));
+    }
+
+    @Test
+    void aChangeResetsWhatIsNullAndMustNameSomething() {
+        var change = ByteBuffer.wrap("{\"config\": {\"retention.ms\": null, \"segment.ms\": 5}}".getBytes(UTF_8));
+
+        assertThat(TopicSpecParser.parsePatch(change))
+                .isEqualTo(new TopicAdmin.Patch(
+                        new TopicAdmin.Spec(null, null, Map.of("segment.ms", 5L)), List.of("retention.ms")));
+        assertThatThrownBy(() -> TopicSpecParser.parsePatch(ByteBuffer.allocate(0)))
+                .hasMessageContaining("Name what to change");
     }
 }

@@ -48,6 +48,22 @@ class StoredMetadataTest {
                  "topicIds": {"orders": ID}, "deletions": {ID: [1]}, "events": [EVENT]}""");
     }
 
+    @Test
+    void movesDrainsAndForcedElectionsKeepEveryField() {
+        assertSurvives(Delta.class, """
+                {"version": 1, "changes": [
+                  {"BrokerChanged": {"broker": {"url": "u", "version": "v", "storageId": ID, "draining": true}}},
+                  {"TopicCreated": {"topic": {"name": "t", "id": ID, "growingFrom": 1}}},
+                  {"TopicChanged": {"topicId": ID, "replicationFactor": 3, "growingFrom": 1, "config": {"segment.ms": 5}}},
+                  {"PartitionsAdded": {"topicId": ID, "partitions": [
+                    {"move": {"from": [1], "to": [2]}, "evicted": {"3": 7}, "freshFromEpoch": 4,
+                     "forced": [{"leaderEpoch": 2, "kept": {"epoch": 1, "offset": 9}, "committed": 8}]}]}},
+                  {"BrokerRemoved": {"brokerId": 3}},
+                  {"MoveLimitsChanged": {"limits": {"bytesPerSecond": 5, "maxInFlight": 2}}}]}""");
+        assertSurvives(Metadata.class, """
+                {"version": 1, "limitsSet": {"bytesPerSecond": 5, "maxInFlight": 2}}""");
+    }
+
     private static void assertSurvives(Class<?> type, String template) {
         String json = template.replace("TOPIC", TOPIC)
                 .replace("BROKER", BROKER)

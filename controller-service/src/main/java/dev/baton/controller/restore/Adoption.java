@@ -71,7 +71,7 @@ record Adoption(Revision revision, SortedMap<Integer, SortedMap<PartitionId, Hel
         List<Integer> lastHolders = holdersOf(new PartitionId(topicId, width - 1));
         while (rows.size() < width) {
             List<Integer> holders = holdersOf(new PartitionId(topicId, rows.size()));
-            rows.add(revision.awaiting(new Place(holders.isEmpty() ? lastHolders : holders, null, 0)));
+            rows.add(revision.awaiting(new Place(holders.isEmpty() ? lastHolders : holders, null, 0, List.of())));
         }
         if (known != null) {
             revision.topics.put(topicId, known.withPartitions(rows));

@@ -79,7 +79,7 @@ final class Revision {
                 place.move(),
                 Map.of(),
                 0,
-                List.of());
+                place.forced());
     }
 
     /** Makes sure that whoever is elected from now on leads in an epoch well above this one. */
@@ -94,9 +94,7 @@ final class Revision {
                 .reduce(reportedEpoch, Math::max);
         epoch = highest + 2 * EPOCH_MARGIN;
         topics.replaceAll((id, topic) -> topic.withPartitions(topic.partitions().stream()
-                .map(row -> row.leader() == null && row.leaderEpoch() == former
-                        ? awaiting(new Place(row.replicas(), row.move(), row.trimmedBefore()))
-                        : row)
+                .map(row -> row.leader() == null && row.leaderEpoch() == former ? awaiting(Place.of(row)) : row)
                 .toList()));
     }
 

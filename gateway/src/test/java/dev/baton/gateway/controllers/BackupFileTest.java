@@ -25,7 +25,7 @@ class BackupFileTest {
     private static Layout placedOn(int brokerId) {
         var orders = new Layout.Placed(
                 new Topic("orders", ID, 1, Map.of("retention.ms", -1L), List.of(), 0),
-                List.of(new Layout.Place(List.of(brokerId), null, 7)));
+                List.of(new Layout.Place(List.of(brokerId), null, 7, List.of())));
         var broker = new Broker(1, "a", "http://one", "1.0", ID, 0, 0, false);
         return new Layout(ID, 42, null, 3, List.of(broker), List.of(orders), Map.of(), null);
     }

@@ -35,7 +35,12 @@ public record Layout(
     /** A topic without its partitions, and where each of them is. */
     public record Placed(Topic terms, List<Place> places) {}
 
-    public record Place(List<Integer> replicas, @Nullable Move move, long trimmedBefore) {}
+    /** Its forced elections stay known, since gateways, cursors and receipts go by them to drop what they voided. */
+    public record Place(List<Integer> replicas, @Nullable Move move, long trimmedBefore, List<ForcedElection> forced) {
+        public static Place of(Partition row) {
+            return new Place(row.replicas(), row.move(), row.trimmedBefore(), row.forced());
+        }
+    }
 
     /** The metadata must be a formed cluster's. */
     public static Layout of(Metadata metadata) {
@@ -125,8 +130,6 @@ public record Layout(
     private static Placed placed(Topic topic) {
         return new Placed(
                 topic.withPartitions(List.of()),
-                topic.partitions().stream()
-                        .map(row -> new Place(row.replicas(), row.move(), row.trimmedBefore()))
-                        .toList());
+                topic.partitions().stream().map(Place::of).toList());
     }
 }

@@ -139,6 +139,8 @@ final class RestoreHistory {
                 return;
             }
             assertThat(round).as("rounds of %s", status).isLessThan(5);
+            // A forced election voids what gateways know to be committed, so a read that waited for it may see less.
+            cluster.runFor(SimulatedCluster.TIMEOUT_MILLIS);
             status.partitions().stream()
                     .filter(RestoreStatus.Waiting::needsOperator)
                     .forEach(this::takeAdvice);

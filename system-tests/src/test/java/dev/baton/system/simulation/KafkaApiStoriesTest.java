@@ -153,6 +153,17 @@ class KafkaApiStoriesTest extends Story {
     }
 
     @Test
+    void librdkafkaGetsASpellingOfTheHostForEachBrokerThatOutlastsAFailure() {
+        kafka.software = "confluent-kafka-python 1.7.0-rdkafka-2.0.2";
+        broker(2).kill();
+        awaitIsr(1, 3);
+
+        assertThat(kafka.call(metadata(), MetadataResponseData.class).brokers())
+                .map(broker -> broker.host())
+                .containsExactly("kafka.example.com", "kAfka.example.com");
+    }
+
+    @Test
     void aFetchWaitsThroughAFailoverForAsManyBytesAsItAsks() {
         var fetch = kafka.send(fetch(0, 300, 20_000));
         produce("too little");

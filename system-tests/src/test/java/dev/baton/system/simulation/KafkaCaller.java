@@ -37,6 +37,8 @@ final class KafkaCaller {
     private final Caller caller;
     private final Map<ApiKeys, Api> apis = new EnumMap<>(ApiKeys.class);
 
+    String software = "apache-kafka-java 4.4.0";
+
     KafkaCaller(SimulatedCluster cluster, int gatewayId, Caller caller) {
         this.cluster = cluster;
         this.caller = caller;
@@ -123,6 +125,11 @@ final class KafkaCaller {
         @Override
         public String clientHost() {
             return "client";
+        }
+
+        @Override
+        public String clientSoftware() {
+            return software;
         }
 
         @Override

@@ -74,7 +74,7 @@ public final class ClusterApis {
                 response.brokers()
                         .add(new MetadataResponseBroker()
                                 .setNodeId(broker.id())
-                                .setHost(endpoint.host())
+                                .setHost(endpoint.hostOf(broker.id(), metadata, exchange))
                                 .setPort(endpoint.port())
                                 .setRack(broker.rack()));
             }
@@ -154,7 +154,7 @@ public final class ClusterApis {
                 response.brokers()
                         .add(new DescribeClusterBroker()
                                 .setBrokerId(broker.id())
-                                .setHost(endpoint.host())
+                                .setHost(endpoint.hostOf(broker.id(), metadata, exchange))
                                 .setPort(endpoint.port())
                                 .setRack(broker.rack())
                                 .setIsFenced(withFenced && !broker.live()));

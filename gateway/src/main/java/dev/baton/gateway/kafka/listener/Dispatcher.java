@@ -30,12 +30,10 @@ final class Dispatcher {
 
     Dispatcher(List<Api> served) {
         served.forEach(this::add);
-        add(Api.of(
-                ApiKeys.API_VERSIONS,
-                0,
-                API_VERSIONS_MAX,
-                ApiVersionsRequestData.class,
-                (request, exchange) -> exchange.reply(versions(Errors.NONE))));
+        add(Api.of(ApiKeys.API_VERSIONS, 0, API_VERSIONS_MAX, ApiVersionsRequestData.class, (request, exchange) -> {
+            ((OpenRequest) exchange).session().introduce(request.clientSoftwareName(), request.clientSoftwareVersion());
+            exchange.reply(versions(Errors.NONE));
+        }));
         // librdkafka takes a listener without version 0 of the handshake for one without SASL.
         add(Api.of(
                 ApiKeys.SASL_HANDSHAKE,

@@ -75,6 +75,11 @@ final class OpenRequest implements KafkaExchange {
     }
 
     @Override
+    public String clientSoftware() {
+        return session().software();
+    }
+
+    @Override
     public Caller caller() {
         return session().caller();
     }

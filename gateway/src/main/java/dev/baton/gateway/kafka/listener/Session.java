@@ -21,6 +21,8 @@ final class Session {
         NOTHING
     }
 
+    private static final int MAX_SOFTWARE_CHARS = 200;
+
     private record Login(String token, Grant grant) {}
 
     private final @Nullable Tokens tokens;
@@ -29,6 +31,7 @@ final class Session {
     private Stage stage = Stage.HANDSHAKE;
     private @Nullable Login login;
     private boolean checking;
+    private String software = "";
 
     /**
      * Without tokens, authentication is off and any password passes, as any header does over HTTP.
@@ -47,6 +50,15 @@ final class Session {
 
     void expect(Stage next) {
         stage = next;
+    }
+
+    String software() {
+        return software;
+    }
+
+    void introduce(String name, String version) {
+        String both = name + " " + version;
+        software = both.substring(0, Math.min(both.length(), MAX_SOFTWARE_CHARS));
     }
 
     boolean isAuthenticated() {

@@ -21,6 +21,9 @@ public interface KafkaExchange {
 
     String clientHost();
 
+    /** The name and version of the client's library, if it gave them. It is the client's text. */
+    String clientSoftware();
+
     Caller caller();
 
     /** Whether the caller meets the rule for the topic or group of this name. */

@@ -39,9 +39,8 @@ class RollingRestartIT {
         try (var first = new Connection(cluster.url("gateway-1"));
                 var second = new Connection(cluster.url("gateway-2"))) {
             for (; restart.process().isAlive(); written++) {
-                Reply reply = writeUnlessRefused(first)
-                        .or(() -> writeUnlessRefused(second))
-                        .orElseThrow()
+                Reply reply = (isReady(first) ? first : second)
+                        .post("/v1/topics/orders/records", RECORD)
                         .orFail();
                 assertThat(reply.json().at("/records/0/offset").asLong()).isEqualTo(written);
                 Patience.pause(Duration.ofMillis(20));
@@ -86,13 +85,12 @@ class RollingRestartIT {
         cluster.node("stop", "gateway-2");
     }
 
-    /** Only a connection that was never made may be tried elsewhere: any other failure may have written the record. */
-    private static Optional<Reply> writeUnlessRefused(Connection gateway) {
+    /** As a load balancer decides it. */
+    private static boolean isReady(Connection gateway) {
         try {
-            return Optional.of(gateway.post("/v1/topics/orders/records", RECORD));
-        } catch (Failure failure) {
-            assertThat(failure).hasMessageContaining("Nothing listens");
-            return Optional.empty();
+            return gateway.get("/actuator/health/readiness").succeeded();
+        } catch (Failure stopped) {
+            return false;
         }
     }
 

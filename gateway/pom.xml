@@ -41,6 +41,12 @@
       <artifactId>snappy-java</artifactId>
       <version>1.1.10.7</version>
     </dependency>
+    <!-- DashboardFiles names the version too. -->
+    <dependency>
+      <groupId>org.webjars.npm</groupId>
+      <artifactId>uplot</artifactId>
+      <version>1.6.30</version>
+    </dependency>
     <dependency>
       <groupId>com.code-intelligence</groupId>
       <artifactId>jazzer-junit</artifactId>

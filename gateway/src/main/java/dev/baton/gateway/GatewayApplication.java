@@ -10,6 +10,7 @@ import dev.baton.gateway.operations.Operations;
 import dev.baton.gateway.read.WideReads;
 import dev.baton.gateway.resilience.BrokerGuards;
 import dev.baton.protocol.runtime.Environment;
+import dev.baton.support.cluster.ClusterView;
 import dev.baton.support.discovery.Discovery;
 import dev.baton.support.discovery.Listing;
 import dev.baton.support.health.MetadataHealth;
@@ -69,6 +70,11 @@ public class GatewayApplication {
     @Bean
     ApplicationRunner starter(NodeThread thread, GatewayNode node) {
         return arguments -> thread.run(node::start);
+    }
+
+    @Bean
+    ClusterView clusterView(GatewayNode node) {
+        return node.cluster();
     }
 
     @Bean

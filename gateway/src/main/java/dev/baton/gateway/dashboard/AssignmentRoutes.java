@@ -1,0 +1,32 @@
+package dev.baton.gateway.dashboard;
+
+import dev.baton.protocol.json.UserText;
+import dev.baton.protocol.metadata.Metadata;
+import dev.baton.support.access.Needs;
+import dev.baton.support.access.Rule;
+import dev.baton.support.cluster.ClusterView;
+import dev.baton.support.http.Exchange;
+import dev.baton.support.http.Reply;
+import dev.baton.support.http.Takes;
+import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.RestController;
+
+/** Serves the partition map. */
+@RestController
+class AssignmentRoutes {
+    private final ClusterView cluster;
+
+    AssignmentRoutes(ClusterView cluster) {
+        this.cluster = cluster;
+    }
+
+    @Needs(Rule.READ_CLUSTER)
+    @GetMapping("/v1/cluster/assignments")
+    void assignments(@Takes("known") Exchange exchange) {
+        String text = exchange.parameter("known");
+        long known = text.isEmpty() ? 0 : UserText.wholeNumber("known", text, 0, Long.MAX_VALUE);
+        exchange.<Metadata>ask(
+                then -> cluster.watcher().await(1, cluster.deadlineAfter(exchange.timeoutMillis()), then),
+                metadata -> Reply.json(200, Assignments.of(metadata, known)));
+    }
+}

@@ -1,0 +1,8 @@
+/**
+ * Owns the live page, and the one call that it needs beyond the rest of the API.
+ * Calls pages.
+ */
+@NullMarked
+package dev.baton.gateway.dashboard;
+
+import org.jspecify.annotations.NullMarked;

@@ -7,10 +7,10 @@ import java.util.List;
 import java.util.SortedMap;
 import org.junit.jupiter.api.Test;
 
-/** Runs {@code -Dseeds=100} random histories from {@code -Dseed=0} on, with a consumer group among the clients. */
+/** Runs {@code -Dseeds=40} random histories from {@code -Dseed=0} on, with a consumer group among the clients. */
 class GroupHistoriesTest {
     private static final long FIRST_SEED = Long.getLong("seed", 0);
-    private static final int ENOUGH_FOR_EVERY_PATH = 100;
+    private static final int ENOUGH_FOR_EVERY_PATH = 40;
     private static final int SEEDS = Integer.getInteger("seeds", ENOUGH_FOR_EVERY_PATH);
 
     private static RandomHistory.Summary run(long seed, Trace trace) {

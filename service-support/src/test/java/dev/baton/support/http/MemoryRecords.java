@@ -22,6 +22,8 @@ import java.util.function.Consumer;
 
 /** Keeps the topic {@code orders} in memory. Tests can script its outcomes, or hold its answers back. */
 final class MemoryRecords implements RecordApi {
+    static final Id TOPIC_ID = new Id("A".repeat(22));
+
     final Queue<WriteRequest> writes = new ConcurrentLinkedQueue<>();
     final Queue<ReadRequest> reads = new ConcurrentLinkedQueue<>();
     final Queue<Runnable> heldAnswers = new ConcurrentLinkedQueue<>();
@@ -63,7 +65,7 @@ final class MemoryRecords implements RecordApi {
 
     @Override
     public void topicId(String name, long timeoutMillis, Consumer<Result<Id>> then) {
-        then.accept(Result.ok(new Id("A".repeat(22))));
+        then.accept(Result.ok(TOPIC_ID));
     }
 
     @Override

@@ -107,9 +107,11 @@ class RecordRoutesTest extends OnJetty {
         }
 
         assertThat(api.reads.remove())
-                .isEqualTo(new ReadRequest("orders", 0, new Place.Earliest(), 500, 4 << 20, 0, 30_000));
+                .isEqualTo(new ReadRequest(
+                        "orders", MemoryRecords.TOPIC_ID, 0, new Place.Earliest(), 500, 4 << 20, 0, 30_000));
         assertThat(api.reads.remove())
-                .isEqualTo(new ReadRequest("orders", 0, new Place.At(0), 100_000, 9, 60_000, 1_500));
+                .isEqualTo(new ReadRequest(
+                        "orders", MemoryRecords.TOPIC_ID, 0, new Place.At(0), 100_000, 9, 60_000, 1_500));
         assertThat(api.reads)
                 .extracting(ReadRequest::from)
                 .containsExactly(new Place.Last(0), new Place.Last(5), new Place.Since(1_000), new Place.Since(2_000));

@@ -56,11 +56,13 @@ public final class Reassignments {
      */
     public static Optional<Partition> shrink(Partition partition, int minIsr, IntPredicate isFit) {
         Move move = partition.move();
-        if (move == null) {
+        Integer leader = partition.leader();
+        // Without a leader, the replica that would go may have the best log that is left, as it may after a restore.
+        if (move == null || leader == null) {
             return Optional.empty();
         }
         return partition.mayShrink(minIsr)
-                ? finish(partition, move, minIsr, isFit)
+                ? finish(partition, move, leader, minIsr, isFit)
                 : dropStrays(partition, move, minIsr);
     }
 
@@ -71,14 +73,14 @@ public final class Reassignments {
         return row.ifChanged();
     }
 
-    private static Optional<Partition> finish(Partition partition, Move move, int minIsr, IntPredicate isFit) {
+    private static Optional<Partition> finish(
+            Partition partition, Move move, int leader, int minIsr, IntPredicate isFit) {
         var row = new Row(partition, minIsr);
-        Integer leader = partition.leader();
         int preferred = move.to().get(0);
         Optional<Integer> successor = move.to().stream()
                 .filter(id -> partition.isr().contains(id) && isFit.test(id))
                 .findFirst();
-        if (leader != null && !move.to().contains(leader)) {
+        if (!move.to().contains(leader)) {
             if (successor.isEmpty()) {
                 return Optional.empty();
             }

@@ -12,6 +12,7 @@ import dev.baton.protocol.message.ControllerCall.Created;
 import dev.baton.protocol.message.ControllerCall.DeleteTopic;
 import dev.baton.protocol.message.ControllerCall.OpenGroups;
 import dev.baton.protocol.message.ControllerCall.Trim;
+import dev.baton.protocol.metadata.Broker;
 import dev.baton.protocol.metadata.Change.TopicCreated;
 import dev.baton.protocol.metadata.Change.TopicDeleted;
 import dev.baton.protocol.metadata.GroupsTopic;
@@ -107,6 +108,7 @@ public final class Topics {
 
     /** The rows of more partitions for the topic. */
     static List<Partition> place(Metadata metadata, Topic topic, int count) {
+        checkBrokersWereHeard(metadata);
         Placement.requireBrokers(metadata, topic.replicationFactor());
         checkRoom(metadata, count);
         var placement = new Placement(metadata, topic.isInternal());
@@ -134,6 +136,20 @@ public final class Topics {
         var empty = new Topic(call.name(), Id.random(random), factor, config, List.of(), call.requestId());
         List<Partition> partitions = place(metadata, empty, Objects.requireNonNullElse(call.partitions(), 1));
         return new Topic(call.name(), empty.id(), factor, config, partitions, call.requestId());
+    }
+
+    /** After a restore, only the brokers may know that the name or the partition is taken, and holds records. */
+    private static void checkBrokersWereHeard(Metadata metadata) {
+        List<Integer> unheard = metadata.brokers().values().stream()
+                .filter(broker -> broker.incarnation() == 0)
+                .map(Broker::id)
+                .toList();
+        if (2 * unheard.size() > metadata.brokers().size()) {
+            throw ErrorCode.PARTITION_OFFLINE
+                    .because("The cluster is being restored, and makes no partition until half of its brokers have told"
+                            + " what exists. Start brokers " + unheard + ", and try again.")
+                    .exception();
+        }
     }
 
     private static void checkRoom(Metadata metadata, int partitions) {

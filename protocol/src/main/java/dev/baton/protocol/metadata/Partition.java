@@ -69,15 +69,14 @@ public record Partition(
 
     /** Whether its move can end with as many in-sync copies as it would have without it, and with no write refused. */
     public boolean mayShrink(int minIsr) {
-        if (move == null) {
+        if (move == null || leader == null) {
             return false;
         }
         long staying = move.to().stream().filter(isr::contains).count();
         long withoutTheMove = move.from().stream().filter(isr::contains).count();
         return isr.containsAll(move.adding())
                 && staying >= Math.min(withoutTheMove, move.to().size())
-                && staying >= Math.min(isr.size(), minIsr)
-                && (leader != null || move.to().containsAll(eligible));
+                && staying >= Math.min(isr.size(), minIsr);
     }
 
     /** Whether the broker holds a replica, or is to get one. */

@@ -16,6 +16,9 @@ public final class JsonOutput {
     /** With this much room a chunk always takes something: the longest escape has six bytes. */
     public static final int MIN_CHUNK_BYTES = 6;
 
+    /** Copying this much is cheaper than queueing a view of it. */
+    private static final int SHORT_BYTES = 64;
+
     private static final byte[] HEX = "0123456789abcdef".getBytes(UTF_8);
 
     private record Piece(Encoding encoding, ByteBuffer rest) {}
@@ -35,7 +38,12 @@ public final class JsonOutput {
     }
 
     public JsonOutput string(String text) {
-        return value(Encoding.TEXT, ByteBuffer.wrap(text.getBytes(UTF_8)));
+        byte[] bytes = text.getBytes(UTF_8);
+        boolean plain = bytes.length <= SHORT_BYTES;
+        for (int at = 0; plain && at < bytes.length; at++) {
+            plain = isPlain(bytes[at]);
+        }
+        return plain ? literal("\"").literal(text).literal("\"") : value(Encoding.TEXT, ByteBuffer.wrap(bytes));
     }
 
     /** Adds bytes that the encoding can stand for, or null. */

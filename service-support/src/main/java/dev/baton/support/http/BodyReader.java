@@ -74,7 +74,10 @@ final class BodyReader implements ReadListener {
             Consumer<Result<ByteBuffer>> then) {
         try {
             var reader = new BodyReader(request, maxBytes, reserveBytes, memoryIsScarce, then);
-            reader.pace.start();
+            // A timer wakes a thread, and a body that came with its headers cannot stall.
+            if (reader.declaredBytes < 0 || reader.in.available() < reader.declaredBytes) {
+                reader.pace.start();
+            }
             reader.in.setReadListener(reader);
         } catch (IOException failure) {
             then.accept(cutShort().result());

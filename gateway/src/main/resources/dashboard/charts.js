@@ -50,41 +50,14 @@ function quantile(share, before, now) {
   return floor;
 }
 
-/** @param {Panel} panel @param {string[]} labels @param {Point[]} points @param {AbortSignal} signal */
+/** Returns the function that adds a point. @param {Panel} panel @param {string[]} labels @param {Point[]} points @param {AbortSignal} signal */
 function chart(panel, labels, points, signal) {
-  const colour = (/** @type {string} */ name) => () => getComputedStyle(document.body).getPropertyValue(name);
-  const axis = { stroke: colour("--quiet"), grid: { stroke: colour("--line"), width: 1 }, ticks: { show: false } };
-  const short = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 }).format;
-  const series = labels.map((label, at) => ({
-    label,
-    stroke: colour(at === 0 ? "--accent" : "--warn"),
-    dash: at === 0 ? [] : [6, 4],
-    width: 2,
-    value: (/** @type {unknown} */ _, /** @type {number | null} */ value) => short(value ?? points.at(-1)?.[at + 1] ?? 0),
-  }));
-  const clock = (/** @type {number | null} */ seconds) => (seconds === null ? "now" : new Date(seconds * 1000).toLocaleTimeString("sv"));
   const holder = el("div");
-  const plot = new uPlot(
-    {
-      width: 300,
-      height: HEIGHT,
-      series: [{ label: "time", value: (/** @type {unknown} */ _, /** @type {number | null} */ seconds) => clock(seconds) }, ...series],
-      scales: {
-        x: { range: (/** @type {unknown} */ _, /** @type {number} */ first, /** @type {number} */ end) => [Math.min(first, end - 30), end] },
-        y: { range: (/** @type {unknown} */ _, /** @type {number} */ _least, /** @type {number | null} */ most) => [0, 1.1 * (most || 1)] },
-      },
-      axes: [
-        { ...axis, size: 28, space: 90, values: (/** @type {unknown} */ _, /** @type {number[]} */ ticks) => ticks.map(clock) },
-        { ...axis, values: (/** @type {unknown} */ _, /** @type {number[]} */ ticks) => ticks.map((tick) => short(tick)) },
-      ],
-      cursor: { drag: { x: false } },
-    },
-    [[], ...labels.map(() => [])],
-    holder,
-  );
+  const plot = new uPlot(options(labels, points), [[], ...labels.map(() => [])], holder);
   panel.show(holder);
   const resizing = new ResizeObserver(() => plot.setSize({ width: holder.clientWidth, height: HEIGHT }));
   resizing.observe(holder);
+  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => plot.redraw(), { signal });
   signal.addEventListener("abort", () => {
     resizing.disconnect();
     plot.destroy();
@@ -94,4 +67,43 @@ function chart(panel, labels, points, signal) {
     while (points[0][0] < point[0] - KEPT_SECONDS) points.shift();
     plot.setData(point.map((_, column) => points.map((each) => each[column])));
   };
+}
+
+/** The legend shows the point under the pointer, or else the last. @param {string[]} labels @param {Point[]} points @returns {uPlot.Options} */
+function options(labels, points) {
+  const colour = (/** @type {string} */ name) => () => getComputedStyle(document.body).getPropertyValue(name);
+  const axis = { stroke: colour("--quiet"), grid: { stroke: colour("--line"), width: 1 }, ticks: { show: false } };
+  return {
+    width: 300,
+    height: HEIGHT,
+    cursor: { drag: { x: false } },
+    scales: {
+      x: { range: (_, first, last) => [Math.min(first, last - 30), last] },
+      y: { range: (_, _least, most) => [0, 1.1 * (most || 1)] },
+    },
+    axes: [
+      { ...axis, size: 28, space: 90, values: (_, ticks) => ticks.map(clock) },
+      { ...axis, values: (_, ticks) => ticks.map(short) },
+    ],
+    series: [
+      { label: "time", value: (_, seconds) => (seconds === null ? "now" : clock(seconds)) },
+      ...labels.map((label, at) => ({
+        label,
+        stroke: colour(at === 0 ? "--accent" : "--warn"),
+        dash: at === 0 ? [] : [6, 4],
+        width: 2,
+        value: (_, _value, column, index) => short(points.at(index ?? -1)?.[column] ?? null),
+      })),
+    ],
+  };
+}
+
+/** @param {number} seconds */
+function clock(seconds) {
+  return new Date(seconds * 1000).toLocaleTimeString("sv");
+}
+
+/** @param {number | null} value */
+function short(value) {
+  return value?.toLocaleString("en", { notation: "compact", maximumSignificantDigits: 3 }) ?? "none";
 }

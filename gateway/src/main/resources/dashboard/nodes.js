@@ -21,8 +21,9 @@ export function nodePanel(signal) {
         await safety(node, cluster.controllers, signal),
       ]);
     }
-    const level = cluster.status === "healthy" ? "good" : cluster.status === "degraded" ? "warn" : "bad";
-    summary.replaceChildren(badge(level, cluster.status));
+    // A node's silence shows here before the controller acts on it.
+    const status = cluster.status === "healthy" && health.status !== "UP" ? "degraded" : cluster.status;
+    summary.replaceChildren(badge(status === "healthy" ? "good" : status === "degraded" ? "warn" : "bad", status));
     panel.show(table(["Node", "Health", "Safe to stop"], rows, "No node is known."));
   });
   return panel;

@@ -14,6 +14,7 @@ import java.util.stream.Stream;
 import org.eclipse.jetty.io.EndPoint;
 import org.eclipse.jetty.io.EofException;
 import org.eclipse.jetty.server.internal.HttpConnection;
+import org.eclipse.jetty.util.thread.QueuedThreadPool;
 import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.jetty.JettyWebServer;
@@ -89,6 +90,8 @@ class SlowClientsTest extends OnJetty {
     /** Jetty does not watch the socket of a parked request, so a client's close alone would go unnoticed. */
     private void breakConnections() {
         var server = ((JettyWebServer) context.getWebServer()).getServer();
+        // It also drops a failure that comes while the dispatch is still returning.
+        awaitUntil(() -> ((QueuedThreadPool) server.getThreadPool()).getUtilizedThreads() == 0);
         for (EndPoint connection : server.getConnectors()[0].getConnectedEndPoints()) {
             var channel = ((HttpConnection) connection.getConnection()).getHttpChannel();
             Optional.ofNullable(channel.onFailure(new EofException())).ifPresent(Runnable::run);

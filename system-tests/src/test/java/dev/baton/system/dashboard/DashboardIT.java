@@ -35,7 +35,7 @@ class DashboardIT {
         assertThat(cells).hasText(new String[] {"★ leader", "● in sync", "● in sync"});
         assertThat(row(page, "#nodes", "broker-2")).containsText("✓ yes");
         page.waitForCondition(() -> orders.write(0, 1).offset() > 0
-                && !page.locator("#throughput .u-value").nth(1).innerText().matches("0|--"));
+                && !page.locator("#throughput .u-value").nth(1).innerText().matches("0|none"));
 
         long began = System.nanoTime();
         ProcessHandle.of(cluster.pid("broker-1").orElseThrow()).orElseThrow().destroyForcibly();
@@ -45,6 +45,7 @@ class DashboardIT {
         assertThat(page.locator("#nodes")).containsText("✕ unreachable");
         assertThat(page.locator("#nodes")).containsText("would refuse writes");
         assertThat(row(page, "#timeline", "moved off broker-1").first()).containsText(Pattern.compile("\\d m?s$"));
+        assertThat(page.locator("#nodes .summary")).hasText("▲ degraded");
         Chromium.photograph(page, "failover");
 
         cluster.node("freeze", "gateway-2");

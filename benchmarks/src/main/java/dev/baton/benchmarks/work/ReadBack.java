@@ -11,21 +11,23 @@ final class ReadBack {
     private static final Duration SILENCE = Duration.ofSeconds(20);
 
     private final long written;
+    private final Duration silence;
     private final BitSet seen = new BitSet();
     private long read;
 
-    private ReadBack(long written) {
+    ReadBack(long written, Duration silence) {
         this.written = written;
+        this.silence = silence;
     }
 
     /** Returns the records read a second, counted from the first that arrives. */
     static double check(Client client, String topic, int partitions, long written) throws IOException {
         try (Client.Reader reader = client.reader(topic, partitions)) {
-            return new ReadBack(written).readAll(reader, topic);
+            return new ReadBack(written, SILENCE).readAll(reader, topic);
         }
     }
 
-    private double readAll(Client.Reader reader, String topic) throws IOException {
+    double readAll(Client.Reader reader, String topic) throws IOException {
         pollUntilMore(reader, topic);
         long began = System.nanoTime();
         long first = read;
@@ -41,10 +43,10 @@ final class ReadBack {
     private void pollUntilMore(Client.Reader reader, String topic) throws IOException {
         long since = System.nanoTime();
         for (long before = read; read == before; ) {
-            if (System.nanoTime() - since > SILENCE.toNanos()) {
+            reader.poll(this::accept);
+            if (read == before && System.nanoTime() - since > silence.toNanos()) {
                 throw Failure.of(topic + " holds only " + read + " of " + written + " records.");
             }
-            reader.poll(this::accept);
         }
     }
 

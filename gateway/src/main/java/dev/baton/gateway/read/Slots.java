@@ -18,7 +18,9 @@ import org.jspecify.annotations.Nullable;
 
 /** One read's positions, and what their tails say of them. Arrays, since thousands of reads may each wait on hundreds. */
 final class Slots {
-    private static final int BYTES_EACH = 16;
+    /** Its place in these arrays, and in the cursors that its reader holds. */
+    private static final int BYTES_EACH = 40;
+
     private static final int BYTES_PER_TOPIC = 128;
 
     private final Source[] sources;

@@ -54,7 +54,7 @@ public final class Committer {
         enqueue(decision, responder::answer);
     }
 
-    <R> void enqueue(Decision<R> decision, Consumer<Result<R>> then) {
+    public <R> void enqueue(Decision<R> decision, Consumer<Result<R>> then) {
         if (queue.size() >= MAX_QUEUED) {
             then.accept(ErrorCode.OVERLOADED
                     .because("Too many decisions wait for the controller. Try again in a moment.")

@@ -3,8 +3,6 @@ package dev.baton.controller.moves;
 import dev.baton.controller.commit.Committer;
 import dev.baton.controller.election.OperatorElections;
 import dev.baton.controller.election.Reassignments;
-import dev.baton.controller.placement.Placement;
-import dev.baton.controller.placement.Rebalancing;
 import dev.baton.protocol.error.ErrorCode;
 import dev.baton.protocol.json.UserText;
 import dev.baton.protocol.message.ControllerCall.CancelMoves;
@@ -36,9 +34,11 @@ import java.util.TreeMap;
 /** Serves the calls that plan, limit and cancel moves, and that choose a leader. */
 public final class Moves {
     private final Committer committer;
+    private final Rebalances rebalances;
 
     public Moves(Committer committer) {
         this.committer = committer;
+        rebalances = new Rebalances(committer);
     }
 
     public void moveReplicas(MoveReplicas call, Responder<Planned> responder) {
@@ -55,15 +55,7 @@ public final class Moves {
     }
 
     public void rebalance(Rebalance call, Responder<Planned> responder) {
-        committer.submit(responder, draft -> {
-            Metadata metadata = draft.metadata();
-            checkCanRebalance(metadata);
-            SortedMap<PartitionId, List<Integer>> plan = Rebalancing.plan(metadata);
-            List<PlannedMove> moves = call.dryRun()
-                    ? Plans.describe(metadata, plan)
-                    : Plans.adopt(draft, "An operator rebalances the cluster", plan);
-            return version -> new Planned(version, moves);
-        });
+        rebalances.receive(call, responder);
     }
 
     public void cancel(CancelMoves call, Responder<Planned> responder) {
@@ -148,23 +140,5 @@ public final class Moves {
                     + topic.replicationFactor() + ", and 'replicas' names only " + replicas.size()
                     + ". Name more, or lower the factor first with: PATCH /v1/topics/" + topic.name());
         }
-    }
-
-    private static void checkCanRebalance(Metadata metadata) {
-        List<Broker> usable = Placement.usable(metadata);
-        for (Broker broker : usable) {
-            if (!broker.live()) {
-                throw ErrorCode.UNSAFE_OPERATION
-                        .because("Broker " + broker.id()
-                                + " is down, so a rebalance could not finish. Start it, or if it is gone for good call: POST /v1/brokers/"
-                                + broker.id() + "/drain")
-                        .exception();
-            }
-        }
-        metadata.topics().values().stream()
-                .flatMap(topic -> topic.partitions().stream())
-                .mapToInt(partition -> partition.target().size())
-                .max()
-                .ifPresent(most -> Placement.requireBrokers(metadata, most));
     }
 }

@@ -7,6 +7,7 @@ import java.util.Comparator;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
 /**
@@ -26,7 +27,8 @@ final class Balancer {
 
     private final int nodes;
     private final List<List<Integer>> origins;
-    private final List<List<Integer>> holders;
+    private final IntFunction<List<Integer>> start;
+    private final List<List<Integer>> holders = new ArrayList<>();
     private final Rule rule;
     private final int[] loads;
 
@@ -36,25 +38,31 @@ final class Balancer {
     private int cursor;
 
     /** Each item must start as close to its origin as the rule allows. Nodes are numbered from 0. */
-    Balancer(int nodes, List<List<Integer>> origins, List<List<Integer>> start, Rule rule) {
+    Balancer(int nodes, List<List<Integer>> origins, IntFunction<List<Integer>> start, Rule rule) {
         this.nodes = nodes;
         this.origins = origins;
         this.rule = rule;
-        holders = start.stream().<List<Integer>>map(ArrayList::new).toList();
+        this.start = start;
         loads = new int[nodes];
         offers = new int[nodes][nodes][3];
-        IntStream.range(0, holders.size()).forEach(item -> tally(item, 1));
+    }
+
+    /** Takes in one item, or passes one on. Returns false once there is nothing left to do. */
+    boolean step() {
+        int item = holders.size();
+        if (item < origins.size()) {
+            holders.add(new ArrayList<>(start.apply(item)));
+            tally(item, 1);
+            return true;
+        }
+        return IntStream.range(0, nodes)
+                .boxed()
+                .sorted(Comparator.comparingInt(node -> -loads[node]))
+                .anyMatch(this::relieve);
     }
 
     /** The holders of each item, where each newcomer has the place of the one that it replaced. */
-    List<List<Integer>> balance() {
-        boolean improved = true;
-        while (improved) {
-            improved = IntStream.range(0, nodes)
-                    .boxed()
-                    .sorted(Comparator.comparingInt(node -> -loads[node]))
-                    .anyMatch(this::relieve);
-        }
+    List<List<Integer>> holders() {
         return holders;
     }
 

@@ -4,13 +4,18 @@ import static java.util.Objects.requireNonNull;
 
 import dev.baton.protocol.metadata.Broker;
 import dev.baton.protocol.metadata.Metadata;
+import dev.baton.protocol.metadata.Partition;
 import dev.baton.protocol.metadata.PartitionId;
 import dev.baton.protocol.metadata.Topic;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.Deque;
 import java.util.List;
+import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -20,6 +25,8 @@ import java.util.stream.Stream;
  * the fewest copies; and on those replicas the preferred leaders are as even as can be, by the fewest changes.
  */
 public final class Rebalancing {
+    private record Stage(Balancer balancer, Consumer<List<List<Integer>>> then) {}
+
     private final Metadata metadata;
 
     /** The brokers that may hold replicas. Below, each goes by its position here. */
@@ -27,64 +34,81 @@ public final class Rebalancing {
 
     private final List<Integer> ids;
 
-    private Rebalancing(Metadata metadata) {
+    /** The balancers that have steps left, each with what follows its last. */
+    private final Deque<Stage> stages = new ArrayDeque<>();
+
+    private final SortedMap<PartitionId, List<Integer>> plan = new TreeMap<>();
+
+    /** Starts from where the moves under way will end. No partition may need more brokers than are usable. */
+    public Rebalancing(Metadata metadata) {
         this.metadata = metadata;
         brokers = Placement.usable(metadata);
         ids = brokers.stream().map(Broker::id).toList();
+        evenReplicas(topic -> !topic.isInternal());
+        evenReplicas(Topic::isInternal);
     }
 
-    /** The partitions whose replicas should change, given the moves under way. None may need more brokers than are usable. */
-    public static SortedMap<PartitionId, List<Integer>> plan(Metadata metadata) {
-        var rebalancing = new Rebalancing(metadata);
-        SortedMap<PartitionId, List<Integer>> plan = rebalancing.planFor(topic -> !topic.isInternal());
-        plan.putAll(rebalancing.planFor(Topic::isInternal));
-        return plan;
+    /** Takes so many steps at most, each about one partition, and returns whether the plan is complete. */
+    public boolean advance(int steps) {
+        for (int left = steps; left > 0 && !stages.isEmpty(); left--) {
+            Stage stage = stages.element();
+            if (!stage.balancer().step()) {
+                stages.remove();
+                stage.then().accept(stage.balancer().holders());
+            }
+        }
+        return stages.isEmpty();
     }
 
-    private SortedMap<PartitionId, List<Integer>> planFor(Predicate<Topic> included) {
+    /**
+     * The partitions whose replicas should change, but for those that were deleted or sent elsewhere since it began. Empty
+     * if the usable brokers are no longer the same.
+     */
+    public Optional<SortedMap<PartitionId, List<Integer>>> planFor(Metadata latest) {
+        SortedMap<PartitionId, List<Integer>> standing = new TreeMap<>(plan);
+        standing.keySet().removeIf(id -> {
+            Partition row = latest.partition(id);
+            return row == null || !row.target().equals(targetOf(id));
+        });
+        return Placement.usable(latest).equals(brokers) ? Optional.of(standing) : Optional.empty();
+    }
+
+    private void evenReplicas(Predicate<Topic> included) {
         // Taking the topics in turns keeps a new broker from getting all of one and none of the others.
         List<PartitionId> partitions = metadata.partitionsWhere(any -> true).stream()
                 .filter(id -> included.test(topicOf(id)))
                 .sorted(Comparator.comparingDouble(
                         id -> (id.index() + 0.5) / topicOf(id).partitions().size()))
                 .toList();
-        List<List<Integer>> before = partitions.stream()
-                .map(id -> topicOf(id).partitions().get(id.index()).target())
-                .toList();
+        List<List<Integer>> before = partitions.stream().map(this::targetOf).toList();
         List<List<Integer>> origins = before.stream().map(this::positionsOf).toList();
-        List<List<Integer>> spread = IntStream.range(0, before.size())
-                .mapToObj(item -> spread(origins.get(item), before.get(item).size()))
-                .toList();
-        List<List<Integer>> replicas = new Balancer(
-                        ids.size(), origins, spread, (item, held, from, to) -> keepsSpread(held, from, to))
-                .balance();
-        List<List<Integer>> leaders = leaders(before, replicas);
-        SortedMap<PartitionId, List<Integer>> plan = new TreeMap<>();
-        for (int item = 0; item < partitions.size(); item++) {
-            List<Integer> after = inOrder(
-                    before.get(item), replicas.get(item), leaders.get(item).get(0));
-            if (!after.equals(before.get(item))) {
-                plan.put(partitions.get(item), after);
-            }
-        }
-        return plan;
+        var balancer = new Balancer(
+                ids.size(),
+                origins,
+                item -> spread(origins.get(item), before.get(item).size()),
+                (item, held, from, to) -> keepsSpread(held, from, to));
+        stages.add(new Stage(balancer, replicas -> evenLeaders(partitions, before, replicas)));
     }
 
-    private List<List<Integer>> leaders(List<List<Integer>> before, List<List<Integer>> replicas) {
+    private void evenLeaders(List<PartitionId> partitions, List<List<Integer>> before, List<List<Integer>> replicas) {
         List<List<Integer>> origins =
                 before.stream().map(old -> positionsOf(old.subList(0, 1))).toList();
-        List<List<Integer>> start = IntStream.range(0, before.size())
-                .mapToObj(item ->
-                        !origins.get(item).isEmpty() && replicas.get(item).containsAll(origins.get(item))
-                                ? origins.get(item)
-                                : replicas.get(item).subList(0, 1))
-                .toList();
-        return new Balancer(
-                        ids.size(),
-                        origins,
-                        start,
-                        (item, held, from, to) -> replicas.get(item).contains(to))
-                .balance();
+        var balancer = new Balancer(
+                ids.size(),
+                origins,
+                item -> !origins.get(item).isEmpty() && replicas.get(item).containsAll(origins.get(item))
+                        ? origins.get(item)
+                        : replicas.get(item).subList(0, 1),
+                (item, held, from, to) -> replicas.get(item).contains(to));
+        stages.add(new Stage(balancer, leaders -> {
+            for (int item = 0; item < partitions.size(); item++) {
+                List<Integer> after = inOrder(
+                        before.get(item), replicas.get(item), leaders.get(item).get(0));
+                if (!after.equals(before.get(item))) {
+                    plan.put(partitions.get(item), after);
+                }
+            }
+        }));
     }
 
     /** The widest spread that keeps the most of the present replicas. */
@@ -130,6 +154,10 @@ public final class Rebalancing {
 
     private List<Integer> positionsOf(List<Integer> brokerIds) {
         return brokerIds.stream().filter(ids::contains).map(ids::indexOf).toList();
+    }
+
+    private List<Integer> targetOf(PartitionId id) {
+        return topicOf(id).partitions().get(id.index()).target();
     }
 
     private Topic topicOf(PartitionId id) {

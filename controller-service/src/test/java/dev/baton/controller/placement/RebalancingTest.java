@@ -121,7 +121,10 @@ class RebalancingTest {
         List<Change> changes = Stream.<Change>concat(
                         brokers.stream().map(BrokerChanged::new), Stream.of(new TopicCreated(topic)))
                 .toList();
-        var plan = Rebalancing.plan(Metadata.EMPTY.apply(new Delta(1, changes)));
+        Metadata metadata = Metadata.EMPTY.apply(new Delta(1, changes));
+        var rebalancing = new Rebalancing(metadata);
+        assertThat(rebalancing.advance(Integer.MAX_VALUE)).isTrue();
+        var plan = rebalancing.planFor(metadata).orElseThrow();
         return IntStream.range(0, placement.size())
                 .mapToObj(index -> plan.getOrDefault(topic.partitionId(index), placement.get(index)))
                 .toList();

@@ -20,11 +20,12 @@ public record Election(
     /**
      * What a forced election takes back, as far as the replicas that answer can tell.
      *
+     * @param committedOffset up to where the new leader's log is known to be the same as every other
      * @param endOffset where the new leader's log ends; acknowledged records from here on are lost
      * @param knownEndOffset the furthest that any replica is known to reach
      * @param silentBrokers replicas that did not answer, and may reach further
      */
-    public record Loss(long endOffset, long knownEndOffset, List<Integer> silentBrokers) {
+    public record Loss(long committedOffset, long endOffset, long knownEndOffset, List<Integer> silentBrokers) {
         String explain(String label, int leader) {
             String known = knownEndOffset > endOffset
                     ? " Another replica reaches offset " + knownEndOffset + ", so " + (knownEndOffset - endOffset)
@@ -32,9 +33,14 @@ public record Election(
                     : "";
             String unknown =
                     silentBrokers.isEmpty() ? "" : " Brokers " + silentBrokers + " do not answer, and may hold more.";
+            String tail = committedOffset < endOffset
+                    ? " Its own records from offset " + committedOffset
+                            + " on may never have been committed. If a later"
+                            + " leader acknowledged others at those offsets, they are lost too."
+                    : "";
             return "The log of " + label + " on broker " + leader + " ends at offset " + endOffset
                     + ". Acknowledged records from there on are lost to readers, and their offsets are given to other records."
-                    + known + unknown;
+                    + tail + known + unknown;
         }
     }
 }

@@ -10,6 +10,7 @@ import dev.baton.protocol.message.ControllerCall.AcceptedLoss;
 import dev.baton.protocol.message.ControllerCall.Elect;
 import dev.baton.protocol.metadata.Broker;
 import dev.baton.protocol.metadata.Candidacy;
+import dev.baton.protocol.metadata.GroupsTopic;
 import dev.baton.protocol.metadata.LogEnd;
 import dev.baton.protocol.metadata.Metadata;
 import dev.baton.protocol.metadata.Partition;
@@ -81,6 +82,7 @@ public final class ElectionAdmin {
             throw ErrorCode.UNSAFE_OPERATION
                     .because("Broker " + broker.id() + " may lack acknowledged records. " + explanation
                             + safeWay(partition) + " To go ahead all the same, add \"accept_data_loss\": true.")
+                    .with("committed_offset", loss.committedOffset())
                     .with("end_offset", loss.endOffset())
                     .with("known_end_offset", loss.knownEndOffset())
                     .exception();
@@ -88,8 +90,11 @@ public final class ElectionAdmin {
         List<String> warnings = new ArrayList<>(List.of(
                 explanation,
                 "Each replica keeps the records that it cuts off in its data folder, under cut-off/.",
-                "Groups go back by themselves. Any other reader that is past offset " + loss.endOffset()
-                        + " would miss the records that take those offsets. Move it back to that offset."));
+                GroupsTopic.is(topic)
+                        ? "Its groups lose their latest commits, or all of them, and then start where their next poll"
+                                + " says. Check their offsets, and have their members poll again without a receipt."
+                        : "Groups go back by themselves. Any other reader that is past offset " + loss.endOffset()
+                                + " would miss the records that take those offsets. Move it back to that offset."));
         if (topic.minIsr() > 1) {
             warnings.add("Writes resume once " + topic.minIsr()
                     + " replicas are in sync, or min.insync.replicas is lowered.");
@@ -121,7 +126,7 @@ public final class ElectionAdmin {
         List<Integer> silent = partition.replicas().stream()
                 .filter(other -> logs.of(other, own.partition()).isEmpty())
                 .toList();
-        return new Election.Loss(own.end().offset(), furthest, silent);
+        return new Election.Loss(own.highWatermark(), own.end().offset(), furthest, silent);
     }
 
     private static String safeWay(Partition partition) {

@@ -69,7 +69,7 @@ class ForcedElectionStoriesTest extends OperatorStory {
         Problem refusal = refused(elect(2, false, false), ErrorCode.UNSAFE_OPERATION);
         assertThat(refusal.facts()).containsEntry("end_offset", 1L);
         assertThat(refusal.detail()).contains("start one of brokers [1]");
-        assertThat(done(elect(2, true, true)).loss()).isEqualTo(new Election.Loss(1, 1, List.of(1)));
+        assertThat(done(elect(2, true, true)).loss()).isEqualTo(new Election.Loss(0, 1, 1, List.of(1)));
         refused(elect(1, true, false), ErrorCode.UNSAFE_OPERATION);
         refused(elect(3, true, false), ErrorCode.INVALID_REQUEST);
 
@@ -187,11 +187,30 @@ class ForcedElectionStoriesTest extends OperatorStory {
         cluster.network.loseReplies(SYNCS);
         List.of("b", "c").forEach(this::produce);
 
-        assertThat(done(elect(2, false, true)).loss()).isEqualTo(new Election.Loss(1, 3, List.of()));
+        assertThat(done(elect(2, false, true)).loss()).isEqualTo(new Election.Loss(0, 1, 3, List.of()));
         force(2, 1);
 
         assertEndsWholeWith("a");
         assertThat(keptBy(1)).containsExactly("1=b", "2=c");
+    }
+
+    @Test
+    void aFormerLeadersLongerLogIsNotTakenForOneThatLacksNothing() {
+        startWith(2, 1, 2, Map.of());
+        produce("a");
+        cluster.runFor(2_000);
+        cluster.network.loseReplies(SYNCS);
+        cluster.await(cluster.client(1).write(cluster.topic(ORDERS), 0, List.of("x", "y", "z"), 100));
+        broker(1).kill();
+        cluster.network.heal();
+        assertThat(produce("acknowledged").offset()).isEqualTo(1);
+        broker(2).kill();
+        cluster.restart(broker(1));
+
+        Election election = done(elect(1, false, true));
+
+        assertThat(election.loss()).isEqualTo(new Election.Loss(1, 4, 4, List.of(2)));
+        assertThat(election.warnings().get(0)).contains("from offset 1 on", "lost too");
     }
 
     @Test

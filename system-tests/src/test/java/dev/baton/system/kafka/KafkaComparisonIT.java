@@ -1,0 +1,54 @@
+package dev.baton.system.kafka;
+
+import org.junit.jupiter.api.BeforeAll;
+import java.nio.file.Files;
+import java.util.List;
+import java.util.Map;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Order;
+import dev.baton.system.process.OnSharedCluster;
+import org.springframework.boot.logging.LoggingSystem;
+import dev.baton.system.process.RealCluster;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+import org.springframework.boot.logging.LogLevel;
+/** Runs one script against Apache Kafka and against Baton. The manual's table is the list of allowed differences. */
+@Tag("full")
+@OnSharedCluster
+@Order(Integer.MAX_VALUE - 1) // Kafka is gone before the shared cluster starts.
+class KafkaComparisonIT extends OutsideClients {
+    private static final Path PAGE = Path.of("../docs/kafka.md");
+
+    private static Map<String, String> kafka;
+
+    @BeforeAll
+    static void askKafka(@TempDir Path folder) throws Exception {
+        LoggingSystem.get(KafkaComparisonIT.class.getClassLoader()).setLogLevel("org.apache.kafka", LogLevel.ERROR);
+        try (var programs = new Programs(folder)) {
+            kafka = Script.answersOf(RealKafka.start(programs, folder));
+        }
+    }
+
+    @Test
+    void batonAnswersAsKafkaDoesExceptWhereTheManualSaysSo() throws Exception {
+        Map<String, String> baton = Script.answersOf(address());
+
+        assertThat(baton.keySet()).containsExactlyElementsOf(kafka.keySet());
+        List<String> differences = kafka.keySet().stream()
+                .filter(call -> !kafka.get(call).equals(baton.get(call)))
+                .map(call -> "| %s | `%s` | `%s` |".formatted(call, kafka.get(call), baton.get(call)))
+                .toList();
+        String page = Files.readString(PAGE);
+        List<String> listed = page.lines()
+                .dropWhile(line -> !line.equals("| Call | Kafka | Baton |"))
+                .skip(2)
+                .takeWhile(line -> line.startsWith("|"))
+                .toList();
+        assertThat(differences).containsExactlyInAnyOrderElementsOf(listed);
+        assertThat(page).contains("%d of its %d calls".formatted(kafka.size() - differences.size(), kafka.size()));
+    }
+}

@@ -9,12 +9,15 @@ import dev.baton.gateway.kafka.wire.KafkaTopics;
 import dev.baton.gateway.kafka.wire.MetadataSource;
 import dev.baton.gateway.kafka.wire.Refusal;
 import dev.baton.gateway.kafka.wire.Timeouts;
+import dev.baton.protocol.json.UserText;
 import dev.baton.protocol.metadata.Metadata;
 import dev.baton.protocol.metadata.Topic;
 import dev.baton.protocol.metadata.TopicSetting;
 import dev.baton.support.access.Rule;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.AlterConfigOp.OpType;
@@ -74,6 +77,7 @@ public final class ConfigApis {
             try {
                 requireTopic(asked.resourceType());
                 KafkaTopics.authorize(exchange, Rule.READ_TOPIC, asked.resourceName());
+                CreateTopicsApi.checkName(asked.resourceName());
                 List<String> keys = Objects.requireNonNullElse(asked.configurationKeys(), List.of());
                 TopicConfig.of(KafkaTopics.require(metadata, asked.resourceName())).stream()
                         .filter(entry -> keys.isEmpty() || keys.contains(entry.key()))
@@ -113,15 +117,32 @@ public final class ConfigApis {
                     () -> change(
                             toChange(asked.resourceType(), asked.resourceName(), exchange, metadata),
                             request.validateOnly(),
-                            config -> asked.configs().forEach(entry -> apply(entry, config))),
+                            config -> apply(asked.configs(), config)),
                     changed -> {},
                     refusal -> answer.setErrorCode(refusal.code()).setErrorMessage(refusal.detail()));
         }
         errands.replyWhenDone(exchange, response);
     }
 
+    private static void apply(
+            Iterable<IncrementalAlterConfigsRequestData.AlterableConfig> entries, TopicConfig config) {
+        Set<String> seen = new HashSet<>();
+        for (var entry : entries) {
+            if (!seen.add(entry.name())) {
+                throw new Refusal(
+                        Errors.INVALID_REQUEST, UserText.quote(entry.name()) + " is named twice. Name it once.");
+            }
+            apply(entry, config);
+        }
+    }
+
     private static void apply(IncrementalAlterConfigsRequestData.AlterableConfig entry, TopicConfig config) {
         if (entry.configOperation() == OpType.SET.id()) {
+            if (entry.value() == null) {
+                throw new Refusal(
+                        Errors.INVALID_REQUEST,
+                        UserText.quote(entry.name()) + " has no value. Give one, or delete the key.");
+            }
             config.set(entry.name(), entry.value());
         } else if (entry.configOperation() == OpType.DELETE.id()) {
             config.reset(entry.name());

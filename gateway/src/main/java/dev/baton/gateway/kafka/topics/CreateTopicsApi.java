@@ -81,9 +81,7 @@ public final class CreateTopicsApi {
     }
 
     private static TopicAdmin.Spec spec(CreatableTopic asked, Metadata metadata) {
-        if (Result.of(() -> Topic.checkName(asked.name())) instanceof Result.Failed<String> failed) {
-            throw new Refusal(Errors.INVALID_TOPIC_EXCEPTION, failed.problem().detail());
-        }
+        checkName(asked.name());
         if (metadata.topic(asked.name()) != null) {
             throw Refusal.of(exists(asked.name()));
         }
@@ -104,6 +102,12 @@ public final class CreateTopicsApi {
         var config = new TopicConfig(Objects.requireNonNullElse(factor, brokers));
         asked.configs().forEach(entry -> config.set(entry.name(), entry.value()));
         return new TopicAdmin.Spec(partitions, factor, config.values());
+    }
+
+    static void checkName(String name) {
+        if (Result.of(() -> Topic.checkName(name)) instanceof Result.Failed<String> failed) {
+            throw new Refusal(Errors.INVALID_TOPIC_EXCEPTION, failed.problem().detail());
+        }
     }
 
     private static Problem exists(String name) {

@@ -71,9 +71,10 @@ final class TopicConfig {
         }
     }
 
+    /** No topic has set a fixed or an unknown key, so there is nothing to undo. */
     void reset(String key) {
-        if (!FIXED.containsKey(key)) {
-            reset.add(setting(key).key());
+        if (TopicSetting.named(key).isPresent()) {
+            reset.add(key);
             set.remove(key);
         }
     }

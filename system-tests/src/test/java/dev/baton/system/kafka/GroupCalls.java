@@ -1,20 +1,19 @@
 package dev.baton.system.kafka;
 
 import java.util.HashMap;
-import java.util.stream.IntStream;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-
-import org.apache.kafka.clients.admin.ListGroupsOptions;
-import org.apache.kafka.common.GroupState;
 import java.util.concurrent.Future;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ListGroupsOptions;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
-import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.GroupState;
+import org.apache.kafka.common.TopicPartition;
+
 /** The script's part on groups, as the consumer and the admin client see them. */
 record GroupCalls(Script script) {
     static final String TOPIC = "shared";
@@ -24,7 +23,9 @@ record GroupCalls(Script script) {
     void run() throws Exception {
         script.create(TOPIC, 2, Map.of());
         try (var producer = script.producer(Map.of())) {
-            IntStream.range(0, 3).forEach(n -> producer.send(new ProducerRecord<>(TOPIC, 0, "k", "v" + n)));
+            for (int n = 0; n < 3; n++) {
+                producer.send(new ProducerRecord<>(TOPIC, 0, "k", "v" + n)).get();
+            }
         }
         withAMember();
         withoutMembers();
@@ -49,30 +50,49 @@ record GroupCalls(Script script) {
     private void withAMember() {
         Admin admin = script.admin();
         try (var consumer = subscriber(GROUP, Map.of("client.id", "reader"))) {
-            script.ask("Subscribe", () -> Script.read(consumer, 3).stream().map(ConsumerRecord::value).toList());
+            script.ask(
+                    "Subscribe",
+                    () -> Script.read(consumer, 3).stream()
+                            .map(ConsumerRecord::value)
+                            .toList());
             script.attempt("Commit", () -> consumer.commitSync(Map.of(FIRST, new OffsetAndMetadata(2, "note"))));
-            script.ask("Read a commit's offset", () -> consumer.committed(Set.of(FIRST)).get(FIRST).offset());
-            script.ask("Read a commit's metadata", () -> consumer.committed(Set.of(FIRST)).get(FIRST).metadata());
-            script.attempt("Commit an earlier offset", () -> consumer.commitSync(Map.of(FIRST, new OffsetAndMetadata(1))));
+            script.ask(
+                    "Read a commit's offset",
+                    () -> consumer.committed(Set.of(FIRST)).get(FIRST).offset());
+            script.ask(
+                    "Read a commit's metadata",
+                    () -> consumer.committed(Set.of(FIRST)).get(FIRST).metadata());
+            script.attempt(
+                    "Commit an earlier offset", () -> consumer.commitSync(Map.of(FIRST, new OffsetAndMetadata(1))));
             script.ask("List a group's offsets", () -> offsets(GROUP));
             script.ask("Describe a group", () -> describe(GROUP));
             script.ask("List a group", () -> listed(ListGroupsOptions.forConsumerGroups()));
-            script.ask("List a group among the empty ones", () -> listed(new ListGroupsOptions().inGroupStates(Set.of(GroupState.EMPTY))));
-            script.ask("Reset a group that has a member", () -> reset(GROUP, 0));
-            script.ask("Delete the offset of a topic in use", () -> admin.deleteConsumerGroupOffsets(GROUP, Set.of(FIRST)).all());
-            script.ask("Delete a group that has a member", () -> admin.deleteConsumerGroups(List.of(GROUP)).all());
+            script.ask(
+                    "List a group among the empty ones",
+                    () -> listed(new ListGroupsOptions().inGroupStates(Set.of(GroupState.EMPTY))));
+            script.submit("Reset a group that has a member", () -> reset(GROUP, 0));
+            script.submit(
+                    "Delete the offset of a topic in use",
+                    () -> admin.deleteConsumerGroupOffsets(GROUP, Set.of(FIRST)).all());
+            script.submit(
+                    "Delete a group that has a member",
+                    () -> admin.deleteConsumerGroups(List.of(GROUP)).all());
         }
     }
 
     private void withoutMembers() {
         Admin admin = script.admin();
         script.ask("Describe a group that its member left", () -> describe(GROUP));
-        script.ask("Reset a group", () -> reset(GROUP, 0));
+        script.submit("Reset a group", () -> reset(GROUP, 0));
         script.ask("List offsets after a reset", () -> offsets(GROUP));
-        script.ask("Reset a group past the end", () -> reset(GROUP, 99));
-        script.ask("Delete an offset", () -> admin.deleteConsumerGroupOffsets(GROUP, Set.of(FIRST)).all());
+        script.submit("Reset a group past the end", () -> reset(GROUP, 99));
+        script.submit(
+                "Delete an offset",
+                () -> admin.deleteConsumerGroupOffsets(GROUP, Set.of(FIRST)).all());
         script.ask("List offsets after deleting one", () -> offsets(GROUP));
-        script.ask("Delete a group", () -> admin.deleteConsumerGroups(List.of(GROUP)).all());
+        script.submit(
+                "Delete a group",
+                () -> admin.deleteConsumerGroups(List.of(GROUP)).all());
         script.ask("List a deleted group", () -> listed(new ListGroupsOptions()));
     }
 
@@ -80,9 +100,13 @@ record GroupCalls(Script script) {
         Admin admin = script.admin();
         script.ask("Describe an unknown group", () -> describe("none"));
         script.ask("List an unknown group's offsets", () -> offsets("none"));
-        script.ask("Delete an unknown group", () -> admin.deleteConsumerGroups(List.of("none")).all());
-        script.ask("Delete an unknown group's offset", () -> admin.deleteConsumerGroupOffsets("none", Set.of(FIRST)).all());
-        script.ask("Reset an unknown group", () -> reset("script-fresh", 1));
+        script.submit(
+                "Delete an unknown group",
+                () -> admin.deleteConsumerGroups(List.of("none")).all());
+        script.submit(
+                "Delete an unknown group's offset",
+                () -> admin.deleteConsumerGroupOffsets("none", Set.of(FIRST)).all());
+        script.submit("Reset an unknown group", () -> reset("script-fresh", 1));
         script.ask("Describe a group that only has offsets", () -> describe("script-fresh"));
     }
 
@@ -95,7 +119,9 @@ record GroupCalls(Script script) {
     }
 
     private Future<Void> reset(String group, long offset) {
-        return script.admin().alterConsumerGroupOffsets(group, Map.of(FIRST, new OffsetAndMetadata(offset))).all();
+        return script.admin()
+                .alterConsumerGroupOffsets(group, Map.of(FIRST, new OffsetAndMetadata(offset)))
+                .all();
     }
 
     private List<String> offsets(String group) throws Exception {
@@ -113,11 +139,18 @@ record GroupCalls(Script script) {
     }
 
     private String describe(String name) throws Exception {
-        var group = script.admin().describeConsumerGroups(List.of(name)).all().get().get(name);
+        var group =
+                script.admin().describeConsumerGroups(List.of(name)).all().get().get(name);
         List<String> members = group.members().stream()
-                .map(member -> member.clientId() + " on " + member.host() + " owns " + member.assignment().topicPartitions().size())
+                .map(member -> member.clientId() + " on " + member.host() + " owns "
+                        + member.assignment().topicPartitions().size())
                 .toList();
         return "%s %s, simple: %b, assignor '%s', %s"
-                .formatted(group.type(), group.groupState(), group.isSimpleConsumerGroup(), group.partitionAssignor(), members);
+                .formatted(
+                        group.type(),
+                        group.groupState(),
+                        group.isSimpleConsumerGroup(),
+                        group.partitionAssignor(),
+                        members);
     }
 }

@@ -1,21 +1,20 @@
 package dev.baton.system.kafka;
 
-import org.junit.jupiter.api.BeforeAll;
-import java.nio.file.Files;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.Order;
 import dev.baton.system.process.OnSharedCluster;
-import org.springframework.boot.logging.LoggingSystem;
-import dev.baton.system.process.RealCluster;
-import org.junit.jupiter.api.extension.RegisterExtension;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.springframework.boot.logging.LogLevel;
+import org.springframework.boot.logging.LoggingSystem;
+
 /** Runs one script against Apache Kafka and against Baton. The manual's table is the list of allowed differences. */
 @Tag("full")
 @OnSharedCluster

@@ -1,15 +1,16 @@
 package dev.baton.system.kafka;
 
-import java.util.stream.Collectors;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.List;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import org.junit.jupiter.api.Tag;
 import dev.baton.system.process.OnSharedCluster;
+import java.io.IOException;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
+
 /** Kafka's command line tools, each in a process of its own with nothing but Kafka's jars. */
 @Tag("full")
 @OnSharedCluster
@@ -28,9 +29,15 @@ class KafkaToolsIT extends OutsideClients {
 
         String described = tool(TOPICS, "--describe --topic orders");
 
-        assertThat(cluster.topic("orders").partitions()).hasSize(12).allSatisfy(row -> assertThat(described)
-                .contains("\tPartition: %d\tLeader: %d\tReplicas: %s\tIsr: %s\t"
-                        .formatted(row.partition(), row.leader().orElseThrow(), commas(row.replicas()), commas(row.isr()))));
+        assertThat(cluster.topic("orders").partitions())
+                .hasSize(12)
+                .allSatisfy(row -> assertThat(described)
+                        .contains("\tPartition: %d\tLeader: %d\tReplicas: %s\tIsr: %s\t"
+                                .formatted(
+                                        row.partition(),
+                                        row.leader().orElseThrow(),
+                                        commas(row.replicas()),
+                                        commas(row.isr()))));
         tool(TOPICS, "--delete --topic orders");
         assertThat(get("/v1/topics").get("topics")).isEmpty();
     }
@@ -42,19 +49,25 @@ class KafkaToolsIT extends OutsideClients {
         tool(CONFIGS, "--alter --topic orders --add-config retention.ms=60000,max.message.bytes=5000");
         tool(CONFIGS, "--alter --entity-type topics --entity-name orders --delete-config max.message.bytes");
 
-        assertThat(tool(CONFIGS, "--describe --topic orders")).contains("retention.ms=60000").doesNotContain("max.message.bytes");
-        assertThat(get("/v1/topics/orders").get("config").get("retention.ms").asLong()).isEqualTo(60_000);
+        assertThat(tool(CONFIGS, "--describe --topic orders"))
+                .contains("retention.ms=60000")
+                .doesNotContain("max.message.bytes");
+        assertThat(get("/v1/topics/orders").get("config").get("retention.ms").asLong())
+                .isEqualTo(60_000);
     }
 
     @Test
     void theConsoleToolsAndHttpReadEachOthersRecords() throws IOException {
         cluster.createTopic("orders", 1, 3);
-        write(0, "{\"value\": \"from HTTP\"}");
+        write(0, "{\"value\": \"from HTTP\", \"encoding\": \"text\"}");
 
         start(PRODUCER, "первый\nsecond\n", "--topic orders").output();
 
-        assertThat(records(0)).map(record -> record.get("value").asString()).containsExactly("from HTTP", "первый", "second");
-        assertThat(tool(CONSUMER, "--topic orders --from-beginning --max-messages 3").lines())
+        assertThat(records(0))
+                .map(record -> record.get("value").asString())
+                .containsExactly("from HTTP", "первый", "second");
+        assertThat(tool(CONSUMER, "--topic orders --from-beginning --max-messages 3")
+                        .lines())
                 .containsExactly("from HTTP", "первый", "second");
     }
 
@@ -69,20 +82,31 @@ class KafkaToolsIT extends OutsideClients {
         assertThat(tool(GROUPS, "--list").lines()).contains("tools");
         assertThat(tool(GROUPS, "--describe --group tools")).containsPattern("tools +orders +0 +2 +3 +1 ");
         tool(GROUPS, "--reset-offsets --group tools --topic orders --shift-by -1 --execute");
-        JsonNode page = cluster.post("gateway-2", "/v1/groups/tools/poll", "{\"topics\": [\"orders\"], \"wait\": \"30s\"}").orFail().json();
-        assertThat(page.get("records")).map(record -> record.get("value").asInt()).containsExactly(2, 3);
+        JsonNode page = cluster.post(
+                        "gateway-2", "/v1/groups/tools/poll", "{\"topics\": [\"orders\"], \"wait\": \"30s\"}")
+                .orFail()
+                .json();
+        assertThat(page.get("records"))
+                .map(record -> record.get("value").asInt())
+                .containsExactly(2, 3);
     }
 
     @Test
     void bothPerformanceTestsMoveEveryRecord() throws IOException {
         cluster.createTopic("orders", 3, 3);
 
-        String written = tool("org.apache.kafka.tools.ProducerPerformance", "--topic orders --num-records 20000 --record-size 100 --throughput -1");
+        String written = tool(
+                "org.apache.kafka.tools.ProducerPerformance",
+                "--topic orders --num-records 20000 --record-size 100 --throughput -1");
         String read = tool("org.apache.kafka.tools.ConsumerPerformance", "--topic orders --num-records 20000");
 
         assertThat(written).contains("20000 records sent");
         assertThat(read).contains(", 20000, ").doesNotContain("WARNING");
-        assertThat(IntStream.range(0, 3).mapToLong(partition -> get("/v1/topics/orders/partitions/" + partition + "/records?limit=1").get("end_offset").asLong()).sum())
+        assertThat(IntStream.range(0, 3)
+                        .mapToLong(partition -> get("/v1/topics/orders/partitions/" + partition + "/records?limit=1")
+                                .get("end_offset")
+                                .asLong())
+                        .sum())
                 .isEqualTo(20_000);
     }
 

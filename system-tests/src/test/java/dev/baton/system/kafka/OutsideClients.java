@@ -1,16 +1,17 @@
 package dev.baton.system.kafka;
 
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
-import java.util.List;
-import java.nio.file.Path;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import org.junit.jupiter.api.io.TempDir;
 import dev.baton.system.process.RealCluster;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import tools.jackson.databind.JsonNode;
+import org.junit.jupiter.api.io.TempDir;
 import org.springframework.web.util.UriUtils;
+import tools.jackson.databind.JsonNode;
+
 /** What the tests of unmodified clients share: the cluster, its view over HTTP, and the clients' processes. */
 abstract class OutsideClients {
     @RegisterExtension
@@ -41,16 +42,22 @@ abstract class OutsideClients {
     }
 
     static void write(int partition, String records) {
-        cluster.post("gateway-1", "/v1/topics/orders/partitions/" + partition + "/records", records).orFail();
+        cluster.post("gateway-1", "/v1/topics/orders/partitions/" + partition + "/records", records)
+                .orFail();
     }
 
     static List<JsonNode> records(int partition) {
-        return get("/v1/topics/orders/partitions/" + partition + "/records?from=earliest&limit=1000").get("records").valueStream().toList();
+        return get("/v1/topics/orders/partitions/" + partition + "/records?from=earliest&limit=1000")
+                .get("records")
+                .valueStream()
+                .toList();
     }
 
     /** In the order of the partitions, without those that have none. */
     static List<Long> offsetsOf(String group) {
-        return get("/v1/groups/" + group).get("partitions").valueStream()
+        return get("/v1/groups/" + group)
+                .get("partitions")
+                .valueStream()
                 .map(partition -> partition.get("offset"))
                 .filter(JsonNode::isNumber)
                 .map(JsonNode::asLong)
@@ -60,8 +67,10 @@ abstract class OutsideClients {
     /** A record as {@code key=value [header=value]}. */
     static String text(JsonNode record) {
         return record.get("key").asString() + "=" + record.get("value").asString() + " "
-                + record.get("headers").valueStream()
-                        .map(header -> header.get("key").asString() + "=" + header.get("value").asString())
+                + record.get("headers")
+                        .valueStream()
+                        .map(header -> header.get("key").asString() + "="
+                                + header.get("value").asString())
                         .toList();
     }
 

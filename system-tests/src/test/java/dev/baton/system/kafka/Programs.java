@@ -1,21 +1,22 @@
 package dev.baton.system.kafka;
 
-import java.util.ArrayList;
-import java.time.Duration;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.nio.file.Path;
-import java.util.concurrent.TimeUnit;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.cli.exit.Cleanup;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
+
 /** Runs Kafka's tools and other clients as processes, and ends those that are left. */
 final class Programs implements AutoCloseable {
     private static final Path KAFKA_JARS =
             Path.of("../benchmarks/kafka/target/lib").toAbsolutePath().normalize();
-    private static final Duration LIMIT = Duration.ofMinutes(5);
+    private static final Duration LIMIT = Duration.ofMinutes(2);
 
     record Run(Process process, Path outFile, Path errFile) {
         /** Waits for the program to succeed, and returns what it printed. */

@@ -1,24 +1,24 @@
 package dev.baton.system.kafka;
 
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.io.IOException;
 import java.util.List;
 import java.util.Map;
-
-import org.apache.kafka.common.message.DeleteRecordsResponseData;
-import org.apache.kafka.common.message.ListOffsetsRequestData;
-import org.apache.kafka.common.record.internal.MemoryRecords;
 import org.apache.kafka.clients.admin.OffsetSpec;
-import org.apache.kafka.common.message.FetchRequestData;
 import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.common.requests.FetchResponse;
-import org.apache.kafka.common.header.internals.RecordHeader;
-import org.apache.kafka.common.message.ListOffsetsResponseData;
-import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.internals.RecordHeader;
 import org.apache.kafka.common.message.DeleteRecordsRequestData;
+import org.apache.kafka.common.message.DeleteRecordsResponseData;
+import org.apache.kafka.common.message.FetchRequestData;
 import org.apache.kafka.common.message.FetchResponseData;
+import org.apache.kafka.common.message.ListOffsetsRequestData;
+import org.apache.kafka.common.message.ListOffsetsResponseData;
+import org.apache.kafka.common.record.internal.MemoryRecords;
+import org.apache.kafka.common.requests.FetchResponse;
+
 /** The script's part on fetching, finding offsets and deleting records. */
 record ReadCalls(Script script) {
     private static final String TOPIC = "reads";
@@ -27,11 +27,14 @@ record ReadCalls(Script script) {
 
     void run() throws Exception {
         script.create(TOPIC, 2, Map.of("retention.ms", "-1"));
-        List<Header> headers = List.of(new RecordHeader("h", new byte[] {-1}), new RecordHeader("h", null), new RecordHeader("", new byte[0]));
+        List<Header> headers = List.of(
+                new RecordHeader("h", new byte[] {-1}), new RecordHeader("h", null), new RecordHeader("", new byte[0]));
         try (var producer = script.producer(Map.of("compression.type", "gzip"))) {
-            producer.send(new ProducerRecord<>(TOPIC, 0, 1000L, "ключ", "first", headers)).get();
+            producer.send(new ProducerRecord<>(TOPIC, 0, 1000L, "ключ", "first", headers))
+                    .get();
             producer.send(new ProducerRecord<>(TOPIC, 0, 3000L, null, "")).get();
-            producer.send(new ProducerRecord<>(TOPIC, 0, 2000L, "", (String) null)).get();
+            producer.send(new ProducerRecord<>(TOPIC, 0, 2000L, "", (String) null))
+                    .get();
             producer.send(new ProducerRecord<>(TOPIC, 0, 5000L, "k", "fourth")).get();
             producer.send(new ProducerRecord<>(TOPIC, 0, 4000L, "k", "fifth")).get();
         }
@@ -44,7 +47,9 @@ record ReadCalls(Script script) {
     private void consumers() {
         script.ask("Consume from the start", () -> consume(0, 5, Map.of()));
         script.ask("Consume committed records", () -> consume(3, 2, Map.of("isolation.level", "read_committed")));
-        script.ask("Consume a byte at a time", () -> consume(0, 5, Map.of("max.partition.fetch.bytes", 1, "fetch.max.bytes", 1)));
+        script.ask(
+                "Consume a byte at a time",
+                () -> consume(0, 5, Map.of("max.partition.fetch.bytes", 1, "fetch.max.bytes", 1)));
         script.ask("Consume past the end", () -> consume(9, 1, Map.of("auto.offset.reset", "none")));
         script.ask("Consume past the end, and reset", () -> consume(9, 5, Map.of("auto.offset.reset", "earliest")));
         try (var consumer = script.consumer(Map.of())) {
@@ -64,10 +69,24 @@ record ReadCalls(Script script) {
         script.ask("Fetch from an unknown topic", () -> fetch("none", 0, 0, NO_EPOCH));
         script.ask("Fetch from an unknown partition", () -> fetch(TOPIC, 2, 0, NO_EPOCH));
         script.ask("Fetch with a leader epoch from the future", () -> fetch(TOPIC, 1, 0, 99));
-        script.ask("Name the codec of a batch written with gzip", () -> ((MemoryRecords) fetched(TOPIC, 0, 0, NO_EPOCH).records()).firstBatch().compressionType());
-        script.ask("Does a fetch open a session?", () -> script.<FetchResponseData>send(request(TOPIC, 0, 0, NO_EPOCH).setSessionEpoch(0), 12).sessionId() != 0);
+        script.ask(
+                "Name the codec of a batch written with gzip",
+                () -> ((MemoryRecords) fetched(TOPIC, 0, 0, NO_EPOCH).records())
+                        .firstBatch()
+                        .compressionType());
+        script.ask(
+                "Does a fetch open a session?",
+                () -> script.send(
+                                        FetchResponseData.class,
+                                        request(TOPIC, 0, 0, NO_EPOCH).setSessionEpoch(0),
+                                        12)
+                                .sessionId()
+                        != 0);
         var unknownSession = new FetchRequestData().setSessionId(7).setSessionEpoch(1);
-        script.ask("Fetch in an unknown session", () -> Script.error(script.<FetchResponseData>send(unknownSession, 12).errorCode()));
+        script.ask(
+                "Fetch in an unknown session",
+                () -> Script.error(
+                        script.send(FetchResponseData.class, unknownSession, 12).errorCode()));
     }
 
     private void offsets() {
@@ -77,8 +96,14 @@ record ReadCalls(Script script) {
         script.ask("Find a time in an empty partition", () -> offset(script, TOPIC, 1, 1000));
         script.ask("Find an offset in an unknown topic", () -> offset(script, "none", 0, -1));
         script.ask("Find an offset in an unknown partition", () -> offset(script, TOPIC, 2, -1));
-        script.ask("Find the record with the highest timestamp", () -> "offset " + script.admin()
-                .listOffsets(Map.of(FIRST, OffsetSpec.maxTimestamp())).partitionResult(FIRST).get().offset());
+        script.ask(
+                "Find the record with the highest timestamp",
+                () -> "offset "
+                        + script.admin()
+                                .listOffsets(Map.of(FIRST, OffsetSpec.maxTimestamp()))
+                                .partitionResult(FIRST)
+                                .get()
+                                .offset());
     }
 
     private void deletions() {
@@ -101,9 +126,17 @@ record ReadCalls(Script script) {
                 .setReplicaId(-1)
                 .setTopics(List.of(new ListOffsetsRequestData.ListOffsetsTopic()
                         .setName(topic)
-                        .setPartitions(List.of(new ListOffsetsRequestData.ListOffsetsPartition().setPartitionIndex(partition).setTimestamp(time)))));
-        var answer = script.<ListOffsetsResponseData>send(request, 6).topics().get(0).partitions().get(0);
-        return answer.errorCode() == 0 ? "offset " + answer.offset() + " at " + answer.timestamp() : Script.error(answer.errorCode());
+                        .setPartitions(List.of(new ListOffsetsRequestData.ListOffsetsPartition()
+                                .setPartitionIndex(partition)
+                                .setTimestamp(time)))));
+        var answer = script.send(ListOffsetsResponseData.class, request, 6)
+                .topics()
+                .get(0)
+                .partitions()
+                .get(0);
+        return answer.errorCode() == 0
+                ? "offset " + answer.offset() + " at " + answer.timestamp()
+                : Script.error(answer.errorCode());
     }
 
     private List<String> consume(long offset, int count, Map<String, Object> config) {
@@ -111,7 +144,14 @@ record ReadCalls(Script script) {
             consumer.assign(List.of(FIRST));
             consumer.seek(FIRST, offset);
             return Script.read(consumer, count).stream()
-                    .map(each -> Arrays.asList(each.offset(), each.timestampType(), each.timestamp(), each.key(), each.value(), each.headers()).toString())
+                    .map(each -> Arrays.asList(
+                                    each.offset(),
+                                    each.timestampType(),
+                                    each.timestamp(),
+                                    each.key(),
+                                    each.value(),
+                                    each.headers())
+                            .toString())
                     .toList();
         }
     }
@@ -123,11 +163,17 @@ record ReadCalls(Script script) {
         }
         List<Long> offsets = new ArrayList<>();
         FetchResponse.recordsOrFail(answer).records().forEach(record -> offsets.add(record.offset()));
-        return "%s of %d to %d, stable to %d".formatted(offsets, answer.logStartOffset(), answer.highWatermark(), answer.lastStableOffset());
+        return "%s of %d to %d, stable to %d"
+                .formatted(offsets, answer.logStartOffset(), answer.highWatermark(), answer.lastStableOffset());
     }
 
-    private FetchResponseData.PartitionData fetched(String topic, int partition, long offset, int leaderEpoch) throws IOException {
-        return script.<FetchResponseData>send(request(topic, partition, offset, leaderEpoch), 12).responses().get(0).partitions().get(0);
+    private FetchResponseData.PartitionData fetched(String topic, int partition, long offset, int leaderEpoch)
+            throws IOException {
+        return script.send(FetchResponseData.class, request(topic, partition, offset, leaderEpoch), 12)
+                .responses()
+                .get(0)
+                .partitions()
+                .get(0);
     }
 
     private static FetchRequestData request(String topic, int partition, long offset, int leaderEpoch) {
@@ -136,15 +182,25 @@ record ReadCalls(Script script) {
                 .setFetchOffset(offset)
                 .setCurrentLeaderEpoch(leaderEpoch)
                 .setPartitionMaxBytes(1 << 20);
-        return new FetchRequestData().setTopics(List.of(new FetchRequestData.FetchTopic().setTopic(topic).setPartitions(List.of(asked))));
+        return new FetchRequestData()
+                .setTopics(List.of(
+                        new FetchRequestData.FetchTopic().setTopic(topic).setPartitions(List.of(asked))));
     }
 
     private String trim(String topic, int partition, long before) throws IOException {
-        var asked = new DeleteRecordsRequestData.DeleteRecordsPartition().setPartitionIndex(partition).setOffset(before);
+        var asked = new DeleteRecordsRequestData.DeleteRecordsPartition()
+                .setPartitionIndex(partition)
+                .setOffset(before);
         var request = new DeleteRecordsRequestData()
                 .setTimeoutMs(30_000)
-                .setTopics(List.of(new DeleteRecordsRequestData.DeleteRecordsTopic().setName(topic).setPartitions(List.of(asked))));
-        var answer = script.<DeleteRecordsResponseData>send(request, 2).topics().find(topic).partitions().find(partition);
+                .setTopics(List.of(new DeleteRecordsRequestData.DeleteRecordsTopic()
+                        .setName(topic)
+                        .setPartitions(List.of(asked))));
+        var answer = script.send(DeleteRecordsResponseData.class, request, 2)
+                .topics()
+                .find(topic)
+                .partitions()
+                .find(partition);
         return answer.errorCode() == 0 ? "starts at " + answer.lowWatermark() : Script.error(answer.errorCode());
     }
 }

@@ -1,17 +1,18 @@
 package dev.baton.system.kafka;
 
-import java.time.Duration;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.nio.file.Path;
 import static org.assertj.core.api.Assertions.assertThat;
-
-import org.apache.kafka.common.Uuid;
-import org.apache.kafka.common.message.MetadataResponseData;
-import org.apache.kafka.common.message.MetadataRequestData;
-import dev.baton.cli.cluster.Ports;
 import static org.awaitility.Awaitility.await;
+
+import dev.baton.cli.cluster.Ports;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.message.MetadataRequestData;
+import org.apache.kafka.common.message.MetadataResponseData;
+
 /** Apache Kafka as one process on loopback, which is both broker and controller. */
 final class RealKafka {
     private RealKafka() {}
@@ -45,7 +46,7 @@ final class RealKafka {
         await().atMost(Duration.ofMinutes(3)).until(() -> {
             assertThat(server.process().isAlive()).as(server.err()).isTrue();
             try (var wire = new Wire(address)) {
-                return !wire.<MetadataResponseData>call(new MetadataRequestData(), 12)
+                return !wire.call(MetadataResponseData.class, new MetadataRequestData(), 12)
                         .brokers()
                         .isEmpty();
             } catch (IOException notYet) {

@@ -1,29 +1,30 @@
 package dev.baton.system.kafka;
 
-import java.util.ArrayList;
-import java.time.Duration;
-import java.util.concurrent.ExecutionException;
-import java.util.HashMap;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
 import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import org.apache.kafka.common.protocol.ApiMessage;
-import org.apache.kafka.common.KafkaException;
-import org.apache.kafka.common.protocol.Errors;
-import java.util.concurrent.Future;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
-import org.apache.kafka.clients.admin.Admin;
 import java.util.concurrent.Callable;
-import org.apache.kafka.common.serialization.StringSerializer;
-import org.apache.kafka.common.serialization.StringDeserializer;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
-import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
-import static org.awaitility.Awaitility.await;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.protocol.ApiMessage;
+import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.serialization.StringDeserializer;
+import org.apache.kafka.common.serialization.StringSerializer;
+
 /** Client calls with good and bad input, and what one cluster answers to each: a result, or the name of an error. */
 final class Script {
     static final Duration PATIENCE = Duration.ofSeconds(60);
@@ -62,17 +63,19 @@ final class Script {
     void ask(String name, Callable<?> call) {
         String answer;
         try {
-            Object result = call.call();
-            if (result instanceof Future<?> future) {
-                result = Objects.requireNonNullElse(future.get(), "ok");
-            }
-            answer = String.valueOf(result);
+            answer = String.valueOf(call.call());
         } catch (ExecutionException failed) {
             answer = nameOf(name, failed.getCause());
         } catch (Exception failed) {
             answer = nameOf(name, failed);
         }
-        assertThat(answers.put(name, answer)).as("an earlier answer to '%s'", name).isNull();
+        assertThat(answers.put(name, answer))
+                .as("an earlier answer to '%s'", name)
+                .isNull();
+    }
+
+    void submit(String name, Callable<Future<?>> call) {
+        ask(name, () -> Objects.requireNonNullElse(call.call().get(), "ok"));
     }
 
     void attempt(String name, Action action) {
@@ -94,9 +97,9 @@ final class Script {
         return code == Errors.NONE.code() ? "ok" : Errors.forCode(code).name();
     }
 
-    <T extends ApiMessage> T send(ApiMessage request, int version) throws IOException {
+    <T extends ApiMessage> T send(Class<T> replyType, ApiMessage request, int version) throws IOException {
         try (var wire = new Wire(address)) {
-            return wire.call(request, version);
+            return wire.call(replyType, request, version);
         }
     }
 

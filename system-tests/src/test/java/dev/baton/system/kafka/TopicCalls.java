@@ -4,22 +4,22 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-
-import org.apache.kafka.common.Uuid;
-import org.apache.kafka.clients.admin.NewPartitions;
-import org.apache.kafka.common.ElectionType;
-import org.apache.kafka.clients.admin.CreateTopicsOptions;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.NewPartitionReassignment;
-import org.apache.kafka.common.quota.ClientQuotaFilter;
-import org.apache.kafka.common.TopicCollection;
-import org.apache.kafka.common.acl.AclBindingFilter;
-import org.apache.kafka.common.message.MetadataResponseData;
-import org.apache.kafka.common.message.MetadataRequestData;
 import org.apache.kafka.clients.admin.CreatePartitionsOptions;
-import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.clients.admin.CreateTopicsOptions;
+import org.apache.kafka.clients.admin.NewPartitionReassignment;
+import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.common.ElectionType;
+import org.apache.kafka.common.TopicCollection;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.acl.AclBindingFilter;
+import org.apache.kafka.common.message.MetadataRequestData;
+import org.apache.kafka.common.message.MetadataResponseData;
+import org.apache.kafka.common.quota.ClientQuotaFilter;
+
 /** The script's part on creating, growing and deleting topics, and on what only operators ask for. */
 record TopicCalls(Script script) {
     private static final short ONE = 1;
@@ -49,24 +49,32 @@ record TopicCalls(Script script) {
         create("Create a topic with more replicas than brokers", new NewTopic("none", 1, (short) 9));
         create("Create a topic with an assignment", new NewTopic("assigned", Map.of(0, List.of(1))));
         create("Create a topic on an unknown broker", new NewTopic("none", Map.of(0, List.of(99))));
-        script.ask("Count a topic's default partitions", () -> script.admin()
-                .createTopics(List.of(new NewTopic("plain", Optional.empty(), Optional.of(ONE))))
-                .numPartitions("plain"));
+        script.submit(
+                "Count a topic's default partitions",
+                () -> script.admin()
+                        .createTopics(List.of(new NewTopic("plain", Optional.empty(), Optional.of(ONE))))
+                        .numPartitions("plain"));
         var onlyValidate = new CreateTopicsOptions().validateOnly(true);
-        script.ask("Validate a creation", () -> script.admin()
-                .createTopics(List.of(new NewTopic("none", 3, ONE)), onlyValidate)
-                .numPartitions("none"));
-        script.ask("Validate the creation of a topic that exists", () -> script.admin()
-                .createTopics(List.of(new NewTopic("orders", 3, ONE)), onlyValidate)
-                .all());
+        script.submit(
+                "Validate a creation",
+                () -> script.admin()
+                        .createTopics(List.of(new NewTopic("none", 3, ONE)), onlyValidate)
+                        .numPartitions("none"));
+        script.submit(
+                "Validate the creation of a topic that exists",
+                () -> script.admin()
+                        .createTopics(List.of(new NewTopic("orders", 3, ONE)), onlyValidate)
+                        .all());
         script.awaitEarlierChanges();
     }
 
     private void description() {
-        script.ask("List topics", () -> script.admin().listTopics().names().get().stream()
-                .filter(Set.of("orders", "plain", "none")::contains)
-                .sorted()
-                .toList());
+        script.ask(
+                "List topics",
+                () -> script.admin().listTopics().names().get().stream()
+                        .filter(Set.of("orders", "plain", "none")::contains)
+                        .sorted()
+                        .toList());
         script.ask("Describe a topic", () -> shape("orders"));
         script.ask("Describe an unknown topic", () -> shape("none"));
         script.ask("Describe a topic named `a b`", () -> shape("a b"));
@@ -78,7 +86,7 @@ record TopicCalls(Script script) {
                     .setTopics(List.of(new MetadataRequestData.MetadataRequestTopic().setName(name)));
             script.ask(
                     "Metadata for `" + name + "`",
-                    () -> Script.error(script.<MetadataResponseData>send(request, 12)
+                    () -> Script.error(script.send(MetadataResponseData.class, request, 12)
                             .topics()
                             .find(name)
                             .errorCode()));
@@ -91,10 +99,13 @@ record TopicCalls(Script script) {
         grow("Remove a partition", "orders", NewPartitions.increaseTo(2));
         grow("Add a partition to an unknown topic", "none", NewPartitions.increaseTo(2));
         grow("Add a partition with an assignment", "a.b", NewPartitions.increaseTo(2, List.of(List.of(1))));
-        script.ask("Validate more partitions", () -> script.admin()
-                .createPartitions(
-                        Map.of("orders", NewPartitions.increaseTo(9)), new CreatePartitionsOptions().validateOnly(true))
-                .all());
+        script.submit(
+                "Validate more partitions",
+                () -> script.admin()
+                        .createPartitions(
+                                Map.of("orders", NewPartitions.increaseTo(9)),
+                                new CreatePartitionsOptions().validateOnly(true))
+                        .all());
         script.awaitEarlierChanges();
         script.ask("Describe a topic that grew", () -> shape("orders"));
     }
@@ -102,15 +113,22 @@ record TopicCalls(Script script) {
     private void deletion() throws Exception {
         Admin admin = script.admin();
         Uuid id = describe("orders").topicId();
-        script.ask("Delete a topic", () -> admin.deleteTopics(List.of("plain")).all());
-        script.ask("Delete a topic again", () -> admin.deleteTopics(List.of("plain")).all());
-        script.ask("Delete a topic named `a b`", () -> admin.deleteTopics(List.of("a b")).all());
+        script.submit(
+                "Delete a topic", () -> admin.deleteTopics(List.of("plain")).all());
+        script.submit(
+                "Delete a topic again",
+                () -> admin.deleteTopics(List.of("plain")).all());
+        script.submit(
+                "Delete a topic named `a b`",
+                () -> admin.deleteTopics(List.of("a b")).all());
         var byId = TopicCollection.ofTopicIds(List.of(id));
-        script.ask("Delete a topic by its id", () -> admin.deleteTopics(byId).all());
-        script.ask("Delete an unknown id", () -> admin.deleteTopics(byId).all());
+        script.submit("Delete a topic by its id", () -> admin.deleteTopics(byId).all());
+        script.submit("Delete an unknown id", () -> admin.deleteTopics(byId).all());
         script.create("orders", 1, Map.of());
         script.ask("Describe a deleted topic", () -> shape("plain"));
-        script.ask("Is a topic's id used again?", () -> describe("orders").topicId().equals(id));
+        script.ask(
+                "Is a topic's id used again?",
+                () -> describe("orders").topicId().equals(id));
     }
 
     private void operations() {
@@ -120,32 +138,59 @@ record TopicCalls(Script script) {
             var cluster = admin.describeCluster();
             return cluster.nodes().get().contains(cluster.controller().get());
         });
-        script.ask("List reassignments", () -> admin.listPartitionReassignments().reassignments());
-        script.ask("Reassign a partition", () -> admin.alterPartitionReassignments(
-                        Map.of(first, Optional.of(new NewPartitionReassignment(List.of(1)))))
-                .all());
-        script.attempt("Elect leaders", () -> admin.electLeaders(ElectionType.PREFERRED, null).all().get());
-        script.attempt("Describe log folders", () -> admin.describeLogDirs(List.of(1)).allDescriptions().get());
-        script.attempt("Describe producers", () -> admin.describeProducers(List.of(first)).all().get());
-        script.attempt("Describe the quorum", () -> admin.describeMetadataQuorum().quorumInfo().get());
-        script.attempt("Describe quotas", () -> admin.describeClientQuotas(ClientQuotaFilter.all()).entities().get());
-        script.attempt("Describe ACLs", () -> admin.describeAcls(AclBindingFilter.ANY).values().get());
+        script.submit(
+                "List reassignments", () -> admin.listPartitionReassignments().reassignments());
+        script.submit(
+                "Reassign a partition",
+                () -> admin.alterPartitionReassignments(
+                                Map.of(first, Optional.of(new NewPartitionReassignment(List.of(1)))))
+                        .all());
+        script.attempt(
+                "Elect leaders",
+                () -> admin.electLeaders(ElectionType.PREFERRED, null).all().get());
+        script.attempt(
+                "Describe log folders",
+                () -> admin.describeLogDirs(List.of(1)).allDescriptions().get());
+        script.attempt(
+                "Describe producers",
+                () -> admin.describeProducers(List.of(first)).all().get());
+        script.attempt(
+                "Describe the quorum",
+                () -> admin.describeMetadataQuorum().quorumInfo().get());
+        script.attempt(
+                "Describe quotas",
+                () -> admin.describeClientQuotas(ClientQuotaFilter.all())
+                        .entities()
+                        .get());
+        script.attempt(
+                "Describe ACLs",
+                () -> admin.describeAcls(AclBindingFilter.ANY).values().get());
     }
 
     private void create(String call, NewTopic topic) {
-        script.ask(call, () -> script.admin().createTopics(List.of(topic)).all());
+        script.submit(call, () -> script.admin().createTopics(List.of(topic)).all());
     }
 
     private void grow(String call, String topic, NewPartitions more) {
-        script.ask(call, () -> script.admin().createPartitions(Map.of(topic, more)).all());
+        script.submit(
+                call, () -> script.admin().createPartitions(Map.of(topic, more)).all());
     }
 
     private TopicDescription describe(String topic) throws Exception {
-        return script.admin().describeTopics(List.of(topic)).allTopicNames().get().get(topic);
+        return script.admin()
+                .describeTopics(List.of(topic))
+                .allTopicNames()
+                .get()
+                .get(topic);
     }
 
     private String nameOf(Uuid id) throws Exception {
-        return script.admin().describeTopics(TopicCollection.ofTopicIds(List.of(id))).allTopicIds().get().get(id).name();
+        return script.admin()
+                .describeTopics(TopicCollection.ofTopicIds(List.of(id)))
+                .allTopicIds()
+                .get()
+                .get(id)
+                .name();
     }
 
     private List<String> shape(String topic) throws Exception {

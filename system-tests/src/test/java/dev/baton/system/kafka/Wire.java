@@ -1,18 +1,18 @@
 package dev.baton.system.kafka;
 
-import java.nio.ByteBuffer;
-import java.io.IOException;
-
-import org.apache.kafka.common.requests.RequestUtils;
-import org.apache.kafka.common.protocol.ApiMessage;
-import org.apache.kafka.common.protocol.ApiKeys;
-import java.io.DataOutputStream;
-import java.net.Socket;
 import java.io.DataInputStream;
-import org.apache.kafka.common.utils.Utils;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.net.Socket;
 import java.net.URI;
+import java.nio.ByteBuffer;
+import org.apache.kafka.common.protocol.ApiKeys;
+import org.apache.kafka.common.protocol.ApiMessage;
 import org.apache.kafka.common.requests.AbstractResponse;
 import org.apache.kafka.common.requests.RequestHeader;
+import org.apache.kafka.common.requests.RequestUtils;
+import org.apache.kafka.common.utils.Utils;
+
 /** One connection that sends requests as they are, for the error codes that clients hide or never provoke. */
 final class Wire implements AutoCloseable {
     private static final int PATIENCE_MILLIS = 60_000;
@@ -27,8 +27,7 @@ final class Wire implements AutoCloseable {
         socket.setTcpNoDelay(true);
     }
 
-    @SuppressWarnings("unchecked") // The request's API key decides the reply's class.
-    <T extends ApiMessage> T call(ApiMessage request, int version) throws IOException {
+    <T extends ApiMessage> T call(Class<T> replyType, ApiMessage request, int version) throws IOException {
         var header = new RequestHeader(ApiKeys.forId(request.apiKey()), (short) version, "script", ++correlationId);
         byte[] frame = Utils.toArray(
                 RequestUtils.serialize(header.data(), header.headerVersion(), request, header.apiVersion()));
@@ -37,7 +36,7 @@ final class Wire implements AutoCloseable {
         out.write(frame);
         var in = new DataInputStream(socket.getInputStream());
         ByteBuffer reply = ByteBuffer.wrap(in.readNBytes(in.readInt()));
-        return (T) AbstractResponse.parseResponse(reply, header).data();
+        return replyType.cast(AbstractResponse.parseResponse(reply, header).data());
     }
 
     @Override

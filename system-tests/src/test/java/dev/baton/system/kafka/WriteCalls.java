@@ -1,21 +1,22 @@
 package dev.baton.system.kafka;
 
-import java.nio.ByteBuffer;
-import java.util.zip.CRC32C;
+import static org.awaitility.Awaitility.await;
+
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-
-import org.apache.kafka.common.message.ProduceResponseData;
-import org.apache.kafka.common.message.InitProducerIdResponseData;
-import org.apache.kafka.common.record.internal.MemoryRecords;
-import org.apache.kafka.common.compress.Compression;
+import java.util.zip.CRC32C;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.compress.Compression;
 import org.apache.kafka.common.message.InitProducerIdRequestData;
+import org.apache.kafka.common.message.InitProducerIdResponseData;
 import org.apache.kafka.common.message.ProduceRequestData;
+import org.apache.kafka.common.message.ProduceResponseData;
+import org.apache.kafka.common.record.internal.MemoryRecords;
 import org.apache.kafka.common.record.internal.SimpleRecord;
-import static org.awaitility.Awaitility.await;
+
 /** The script's part on producers. */
 record WriteCalls(Script script) {
     private static final String TOPIC = "writes";
@@ -34,7 +35,9 @@ record WriteCalls(Script script) {
                 producer.commitTransaction();
             }
         });
-        script.attempt("List transactions", () -> script.admin().listTransactions().all().get());
+        script.attempt(
+                "List transactions",
+                () -> script.admin().listTransactions().all().get());
     }
 
     private void producers() {
@@ -44,7 +47,10 @@ record WriteCalls(Script script) {
         produce("Produce with `acks=1`", Map.of("acks", "1"), record(0, "v"));
         produce("Produce with `acks=0`", Map.of("acks", "0"), record(1, "v"));
         produce("Produce too large a record", Map.of(), record(0, "v".repeat(3000)));
-        produce("Produce too large a record that compresses well", Map.of("compression.type", "gzip"), record(2, "v".repeat(3000)));
+        produce(
+                "Produce too large a record that compresses well",
+                Map.of("compression.type", "gzip"),
+                record(2, "v".repeat(3000)));
         produce("Produce to a topic named `a b`", Map.of(), new ProducerRecord<>("a b", "v"));
         produce("Produce to an unknown topic", Map.of("max.block.ms", 500), new ProducerRecord<>("none", "v"));
         produce("Produce a record dated 2100", Map.of(), new ProducerRecord<>(TOPIC, 3, 4_102_444_800_000L, "k", "v"));
@@ -62,14 +68,20 @@ record WriteCalls(Script script) {
         script.ask("Write no batch", () -> write(TOPIC, 0, ALL, MemoryRecords.EMPTY));
         ByteBuffer damaged = plain(1, 10).buffer();
         damaged.put(damaged.limit() - 3, (byte) 1);
-        script.ask("Write a batch with a wrong checksum", () -> write(TOPIC, 0, ALL, MemoryRecords.readableRecords(damaged)));
+        script.ask(
+                "Write a batch with a wrong checksum",
+                () -> write(TOPIC, 0, ALL, MemoryRecords.readableRecords(damaged)));
         ByteBuffer whole = plain(1, 10).buffer();
         var cut = MemoryRecords.readableRecords(whole.slice(0, whole.limit() - 3));
         script.ask("Write a batch that is cut short", () -> write(TOPIC, 0, ALL, cut));
-        var two = MemoryRecords.readableRecords(ByteBuffer.allocate(2 * whole.limit()).put(whole.duplicate()).put(whole.duplicate()).flip());
+        var two = MemoryRecords.readableRecords(ByteBuffer.allocate(2 * whole.limit())
+                .put(whole.duplicate())
+                .put(whole.duplicate())
+                .flip());
         script.ask("Write two batches to a partition at once", () -> write(TOPIC, 0, ALL, two));
         script.ask("Write after these refusals", () -> write(TOPIC, 0, ALL, plain(1, 1)));
-        script.ask("Write small records in a batch above `max.message.bytes`", () -> write(TOPIC, 7, ALL, plain(3, 1000)));
+        script.ask(
+                "Write small records in a batch above `max.message.bytes`", () -> write(TOPIC, 7, ALL, plain(3, 1000)));
     }
 
     private void sequences() throws IOException {
@@ -95,11 +107,15 @@ record WriteCalls(Script script) {
     private long producerId() {
         var request = new InitProducerIdRequestData().setTransactionalId(null);
         return await().atMost(Script.PATIENCE)
-                .until(() -> script.<InitProducerIdResponseData>send(request, 4).producerId(), id -> id >= 0);
+                .until(
+                        () -> script.send(InitProducerIdResponseData.class, request, 4)
+                                .producerId(),
+                        id -> id >= 0);
     }
 
     private void stamped(String call, int partition, long id, int epoch, int sequence) {
-        MemoryRecords batch = MemoryRecords.withIdempotentRecords(Compression.NONE, id, (short) epoch, Math.max(0, sequence), records(2, 1));
+        MemoryRecords batch = MemoryRecords.withIdempotentRecords(
+                Compression.NONE, id, (short) epoch, Math.max(0, sequence), records(2, 1));
         if (sequence < 0) {
             // Kafka's builder refuses this, so the field and the checksum are overwritten.
             ByteBuffer bytes = batch.buffer().putInt(53, sequence);
@@ -123,8 +139,15 @@ record WriteCalls(Script script) {
         request.topicData()
                 .add(new ProduceRequestData.TopicProduceData()
                         .setName(topic)
-                        .setPartitionData(List.of(new ProduceRequestData.PartitionProduceData().setIndex(partition).setRecords(batch))));
-        var answer = script.<ProduceResponseData>send(request, 12).responses().iterator().next().partitionResponses().get(0);
+                        .setPartitionData(List.of(new ProduceRequestData.PartitionProduceData()
+                                .setIndex(partition)
+                                .setRecords(batch))));
+        var answer = script.send(ProduceResponseData.class, request, 12)
+                .responses()
+                .iterator()
+                .next()
+                .partitionResponses()
+                .get(0);
         return answer.errorCode() == 0 ? "offset " + answer.baseOffset() : Script.error(answer.errorCode());
     }
 

@@ -90,7 +90,7 @@ public final class Keys {
             KeyTable table = journal().table();
             long salt = volume.scheduler().nowMillis();
             volume.disk().background(Disk.Lane.READ, () -> search(table, view, keys, salt, unwritten), end, failure -> {
-                if (!failing) {
+                if (!failing && !writer.stopped()) {
                     LOG.error("Log {} cannot search its idempotency keys", id, failure);
                 }
                 end.accept(new Search.Failed(failure.toString()));

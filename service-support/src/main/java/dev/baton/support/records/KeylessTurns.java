@@ -52,7 +52,8 @@ final class KeylessTurns {
         }
         rota.sinceMillis = now;
         rota.current = after(rota.current, topic);
-        while (rota.turnsToSitOut[rota.current] > 0) {
+        // If no partition takes writes, each step would search them all.
+        while (rota.turnsToSitOut[rota.current] > 0 && takesWrites(topic, rota.current)) {
             rota.turnsToSitOut[rota.current]--;
             rota.current = after(rota.current, topic);
         }

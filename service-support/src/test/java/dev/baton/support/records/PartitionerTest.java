@@ -70,6 +70,19 @@ class PartitionerTest {
     }
 
     @Test
+    void aTopicThatTakesNoWritesSpendsNoneOfTheTurnsToSitOut() {
+        Topic topic = topic(List.of(SERVING, SERVING));
+        int busy = turns.next(topic);
+        turns.writeBegan(topic.partitionId(busy));
+        turns.next(topic);
+        turns.writeEnded(topic.partitionId(busy));
+
+        Topic offline = topic(List.of(OFFLINE, OFFLINE));
+
+        assertThat(List.of(turns.next(offline), turns.next(offline))).containsExactly(1 - busy, busy);
+    }
+
+    @Test
     void oneRecordThatTheTopicCannotTakeRefusesTheRequest() {
         Topic topic = topic(List.of(SERVING));
 

@@ -2,25 +2,30 @@ package dev.baton.broker.log;
 
 import dev.baton.broker.log.PartitionLog.Admission;
 import dev.baton.protocol.batch.BatchHeader;
+import dev.baton.protocol.batch.ProducerIds;
 import dev.baton.protocol.batch.ProducerStamp;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** The last batches of the producers that appended last. It depends on the log alone, so all replicas agree on it. */
 final class ProducerTable {
     private static final int MAX_PRODUCERS = 1_000;
     private static final int BATCHES_PER_PRODUCER = 5;
 
-    private final Map<Long, List<StampedBatch>> leastRecentFirst = new LinkedHashMap<>();
+    // Each kind has its own limit. Otherwise short-lived clients could push out a gateway that is about to resend.
+    private final Map<Long, List<StampedBatch>> gateways = new LinkedHashMap<>();
+    private final Map<Long, List<StampedBatch>> clients = new LinkedHashMap<>();
 
     ProducerTable(List<StampedBatch> inLogOrder) {
         inLogOrder.forEach(this::add);
     }
 
     void add(StampedBatch batch) {
+        Map<Long, List<StampedBatch>> leastRecentFirst = kindOf(batch.stamp());
         List<StampedBatch> last = leastRecentFirst.remove(batch.stamp().producerId());
         if (last == null || last.get(0).stamp().epoch() != batch.stamp().epoch()) {
             last = new ArrayList<>(BATCHES_PER_PRODUCER);
@@ -36,7 +41,7 @@ final class ProducerTable {
 
     Admission admit(BatchHeader batch) {
         ProducerStamp stamp = batch.stamp();
-        List<StampedBatch> last = stamp == null ? null : leastRecentFirst.get(stamp.producerId());
+        List<StampedBatch> last = stamp == null ? null : kindOf(stamp).get(stamp.producerId());
         if (stamp == null || last == null) {
             return new Admission.Fresh();
         }
@@ -59,9 +64,13 @@ final class ProducerTable {
 
     /** In log order, so that a table built from them equals this one. */
     List<StampedBatch> batches() {
-        return leastRecentFirst.values().stream()
+        return Stream.concat(gateways.values().stream(), clients.values().stream())
                 .flatMap(List::stream)
                 .sorted(Comparator.comparingLong(StampedBatch::baseOffset))
                 .toList();
+    }
+
+    private Map<Long, List<StampedBatch>> kindOf(ProducerStamp stamp) {
+        return ProducerIds.isGateways(stamp.producerId()) ? gateways : clients;
     }
 }

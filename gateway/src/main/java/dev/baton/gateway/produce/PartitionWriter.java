@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.baton.gateway.routing.LeaderCall;
 import dev.baton.gateway.routing.Router;
+import dev.baton.protocol.batch.ProducerIds;
 import dev.baton.protocol.batch.ProducerStamp;
 import dev.baton.protocol.batch.RecordBatch;
 import dev.baton.protocol.batch.RecordData;

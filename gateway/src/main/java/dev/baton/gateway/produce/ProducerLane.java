@@ -37,7 +37,7 @@ final class ProducerLane {
     /** A batch that failed while the log may not know its producer. Its successors must not get in ahead of it. */
     private record Gap(ProducerStamp stamp, Deadline forgotten) {
         boolean precedes(ProducerStamp later) {
-            return !forgotten.passed() && later.epoch() == stamp.epoch() && later.sequence() > stamp.sequence();
+            return !forgotten.passed() && stamp.precedes(later);
         }
     }
 

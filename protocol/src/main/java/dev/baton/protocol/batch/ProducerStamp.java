@@ -6,4 +6,10 @@ public record ProducerStamp(long producerId, short epoch, int sequence) {
     public ProducerStamp after(int recordCount) {
         return new ProducerStamp(producerId, epoch, (sequence + recordCount) & Integer.MAX_VALUE);
     }
+
+    /** Whether the other batch of this producer comes later in the same epoch, by less than half of all sequences. */
+    public boolean precedes(ProducerStamp other) {
+        int distance = (other.sequence - sequence) & Integer.MAX_VALUE;
+        return other.epoch == epoch && distance > 0 && distance <= Integer.MAX_VALUE / 2;
+    }
 }

@@ -2,9 +2,10 @@ package dev.baton.system.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.baton.gateway.produce.ProducerIds;
+import dev.baton.protocol.batch.ProducerIds;
 import dev.baton.protocol.batch.RecordBatch;
 import dev.baton.protocol.message.BrokerCall.Append;
+import dev.baton.support.records.WriteOutcome;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -18,6 +19,8 @@ import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.record.internal.MemoryRecords;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** A Kafka producer's batches across failovers, gateways and a bad network. */
 class KafkaProducerStoriesTest extends Story {
@@ -107,15 +110,16 @@ class KafkaProducerStoriesTest extends Story {
         assertThat(cluster.client(1).gateway().budget().usedBytes()).isZero();
     }
 
-    @Test
-    void aSecondBatchCannotGetInAheadOfAFirstThatWasRefused() {
+    @ParameterizedTest
+    @CsvSource({"0, 1", "2147483647, 0"})
+    void aSecondBatchCannotGetInAheadOfAFirstThatWasRefused(int sequence, int nextSequence) {
         broker(2).kill();
         broker(3).kill();
         awaitIsr(1);
         cluster.network.hold(SYNCS);
         cluster.restart(broker(2));
-        MemoryRecords opening = batch(0);
-        MemoryRecords next = batch(1);
+        MemoryRecords opening = batch(sequence);
+        MemoryRecords next = batch(nextSequence);
         assertRefused(Errors.NOT_ENOUGH_REPLICAS, first.produce(opening));
         cluster.network.release();
         awaitIsr(1, 2);
@@ -199,6 +203,25 @@ class KafkaProducerStoriesTest extends Story {
         assertWrittenAt(1_000, first.produce(first.batch(PRODUCER + 1_000, 0, 0, "one more")));
 
         assertWrittenAt(1_001, second.produce(batch(40)));
+    }
+
+    @Test
+    void manyProducersCannotMakeALogForgetTheBatchThatAGatewayWillResend() {
+        GatewayHost unlucky = cluster.client(1).gateway();
+        cluster.network.loseReplies((caller, server, call) -> call instanceof Append && caller.equals(unlucky));
+        var answer = cluster.client(1).write(cluster.topic(ORDERS), 0, List.of("over HTTP"), 30_000);
+        cluster.await("it is committed", () -> logOf(1).highWatermark() == 1);
+        IntStream.range(0, 1_000)
+                .mapToObj(n -> second.produce(second.batch(PRODUCER + n, 0, 0, "short-lived " + n)))
+                .toList()
+                .forEach(cluster::await);
+
+        broker(1).kill();
+        cluster.network.heal();
+
+        assertThat(cluster.await(answer)).isInstanceOf(WriteOutcome.Written.class);
+        assertThat(cluster.readAll(ORDERS, 0)).containsOnlyOnce("over HTTP");
+        assertEndsWhole();
     }
 
     private MemoryRecords batch(int sequence) {

@@ -1,9 +1,9 @@
 package dev.baton.gateway.kafka.produce;
 
 import dev.baton.gateway.kafka.wire.Refusal;
-import dev.baton.gateway.produce.ProducerIds;
 import dev.baton.protocol.batch.ClientBatch;
 import dev.baton.protocol.batch.CorruptBatchException;
+import dev.baton.protocol.batch.ProducerIds;
 import dev.baton.protocol.metadata.Topic;
 import dev.baton.protocol.metadata.TopicSetting;
 import dev.baton.protocol.runtime.ByteBudget;

@@ -5,7 +5,7 @@ import dev.baton.gateway.kafka.wire.KafkaExchange;
 import dev.baton.gateway.kafka.wire.KafkaTopics;
 import dev.baton.gateway.kafka.wire.MetadataSource;
 import dev.baton.gateway.produce.ClientBatches;
-import dev.baton.gateway.produce.ProducerIds;
+import dev.baton.protocol.batch.ProducerIds;
 import dev.baton.support.cluster.ClusterView;
 import java.util.List;
 import org.apache.kafka.common.message.InitProducerIdRequestData;

@@ -1,10 +1,11 @@
-package dev.baton.gateway.produce;
+package dev.baton.protocol.batch;
 
 import java.util.random.RandomGenerator;
 
 /**
  * Draws producer ids. They are 62 random bits, so no controller is needed and no restart takes up a former id. One more
- * bit sets the gateways' own apart, so that a client cannot pass its batch off as a gateway's.
+ * bit sets the gateways' own apart, so that a client cannot pass its batch off as a gateway's, nor make a log
+ * forget one.
  */
 public final class ProducerIds {
     private static final long FIRST_OF_GATEWAYS = 1L << 62;
@@ -19,7 +20,7 @@ public final class ProducerIds {
         return producerId >= FIRST_OF_GATEWAYS;
     }
 
-    static long forGateway(RandomGenerator random) {
+    public static long forGateway(RandomGenerator random) {
         return FIRST_OF_GATEWAYS | random.nextLong(Long.MAX_VALUE);
     }
 }

@@ -31,7 +31,7 @@ record WriteCalls(Script script) {
             try (var producer = script.producer(Map.of("transactional.id", "transfer"))) {
                 producer.initTransactions();
                 producer.beginTransaction();
-                producer.send(new ProducerRecord<>(TOPIC, 7, "k", "v"));
+                producer.send(new ProducerRecord<>(TOPIC, 7, "k", "v")).get();
                 producer.commitTransaction();
             }
         });

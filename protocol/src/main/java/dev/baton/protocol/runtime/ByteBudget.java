@@ -68,6 +68,11 @@ public final class ByteBudget {
             return heldBytes;
         }
 
+        /** What is left in the budget or share that it belongs to. */
+        public long freeBytes() {
+            return Math.max(0, capacityBytes - usedBytes());
+        }
+
         /** Holds at least this much from now on, or returns false and holds what it did. */
         public synchronized boolean growTo(long bytes) {
             return !closed && hold(Math.max(heldBytes, bytes));

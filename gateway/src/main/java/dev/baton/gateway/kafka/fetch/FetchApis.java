@@ -18,9 +18,7 @@ import dev.baton.support.cluster.ClusterView;
 import dev.baton.support.records.Page;
 import dev.baton.support.records.ReadRequest;
 import dev.baton.support.records.RecordApi;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import org.apache.kafka.common.message.FetchRequestData;
 import org.apache.kafka.common.message.FetchResponseData;
 import org.apache.kafka.common.message.ListOffsetsRequestData;
@@ -96,7 +94,7 @@ public final class FetchApis {
     private void listOffsets(ListOffsetsRequestData request, KafkaExchange exchange, Metadata metadata) {
         var response = new ListOffsetsResponseData();
         var errands = new Errands();
-        Set<PartitionId> seen = new HashSet<>();
+
         for (var topic : request.topics()) {
             var answers = new ListOffsetsTopicResponse().setName(topic.name());
             response.topics().add(answers);
@@ -108,10 +106,7 @@ public final class FetchApis {
                             KafkaTopics.authorize(exchange, Rule.READ_TOPIC, topic.name());
                             var partition =
                                     KafkaTopics.requirePartition(metadata, topic.name(), asked.partitionIndex());
-                            if (!seen.add(partition)) {
-                                throw new Refusal(Errors.INVALID_REQUEST, "A partition is named twice.");
-                            }
-                            return lookUp(topic.name(), partition, asked.timestamp());
+                            return lookUp(topic.name(), errands.once(partition), asked.timestamp());
                         },
                         found -> answer.setOffset(found.offset()).setTimestamp(found.timestamp()),
                         refusal -> answer.setErrorCode(errorCode(refusal)));

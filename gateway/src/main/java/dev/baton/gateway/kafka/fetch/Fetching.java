@@ -45,6 +45,12 @@ final class Fetching {
     /** The pause before a read that found too little is repeated, or one that found no room is refused. */
     private static final long PAUSE_MILLIS = 50;
 
+    /** A repeated read fetches all its records again, so the pause grows with them. */
+    private static final int REFETCH_BYTES_PER_MILLI = 10_000;
+
+    /** What a fetch asks for however little memory is free. A socket's buffer takes this much unread. */
+    private static final int MIN_BYTES = 32 << 10;
+
     private record Poll(Result<WidePage> page, long leftMillis) {}
 
     private final ClusterView cluster;
@@ -113,10 +119,12 @@ final class Fetching {
     private Cancellable poll(Consumer<Poll> then) {
         Deadline end = endOfWait != null ? endOfWait : cluster.deadlineAfter(waitMillis);
         endOfWait = end;
+        // A consumer may leave its reply unread for long, so each takes only a part of what the others have left.
+        long roomBytes = Math.max(MIN_BYTES, Math.min(exchange.replyMemory().freeBytes() / 4, MAX_BYTES));
         var terms = new WideRequest(
                 cluster.environment().random().nextInt(positions.size()),
                 MAX_RECORDS,
-                Math.max(1, Math.min(request.maxBytes(), MAX_BYTES)),
+                (int) Math.max(1, Math.min(request.maxBytes(), roomBytes)),
                 maxPartitionBytes,
                 end.leftMillis(),
                 FetchApis.PATIENCE_MILLIS,
@@ -132,7 +140,10 @@ final class Fetching {
 
     private void take(WidePage page, long leftMillis) {
         if (leftMillis > 0 && isWorthWaitingOn(page)) {
-            exchange.after(Math.min(leftMillis, PAUSE_MILLIS), this::read);
+            long pauseMillis = PAUSE_MILLIS + exchange.replyMemory().heldBytes() / REFETCH_BYTES_PER_MILLI;
+            // The next read reserves its page on top of whatever is held.
+            exchange.replyMemory().shrinkTo(0);
+            exchange.after(Math.min(leftMillis, pauseMillis), this::read);
             return;
         }
         for (int i = 0; i < answers.size(); i++) {

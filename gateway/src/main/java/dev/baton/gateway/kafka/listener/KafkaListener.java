@@ -65,6 +65,7 @@ public final class KafkaListener implements AutoCloseable {
         surroundings = new Surroundings(
                 environment.scheduler(),
                 environment.budget(),
+                new ReplyMemory(environment.budget()),
                 tokens,
                 checker,
                 SingletonSupplier.of(() -> new Dispatcher(apis.get()))::obtain,

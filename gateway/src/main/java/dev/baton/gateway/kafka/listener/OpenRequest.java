@@ -25,6 +25,9 @@ final class OpenRequest implements KafkaExchange {
     /** A reply of this size fits in what the request reserved, so a write that was done can always be confirmed. */
     private static final int PREPAID_REPLY_BYTES = 1 << 10;
 
+    /** A reply that waits for memory is on the heap meanwhile, so it may exceed what its request holds by this at most. */
+    private static final int UNPAID_REPLY_BYTES = 8 << 10;
+
     private static final long MEMORY_RETRY_MILLIS = 20;
     private static final int MEMORY_RETRIES = 250;
 
@@ -33,7 +36,8 @@ final class OpenRequest implements KafkaExchange {
     private final Connection connection;
     private final Executor node;
     private final ByteBudget.Reservation frameMemory;
-    private final ByteBudget.Reservation replyMemory;
+    private final ReplyMemory replies;
+    private ByteBudget.Reservation replyMemory;
     private @Nullable Heading heading;
     private @Nullable ByteBuf reply;
     private @Nullable String farewell;
@@ -48,11 +52,13 @@ final class OpenRequest implements KafkaExchange {
         this.connection = connection;
         this.frameMemory = frameMemory;
         node = surroundings.node();
+        replies = surroundings.replies();
         replyMemory = surroundings.budget().open();
     }
 
     void identify(RequestHeaderData header, ApiKeys key, short version) {
         heading = new Heading(header.correlationId(), Objects.requireNonNullElse(header.clientId(), ""), key, version);
+        replyMemory = replies.open(key);
     }
 
     Session session() {
@@ -188,7 +194,7 @@ final class OpenRequest implements KafkaExchange {
             out.writeInt(size);
             header.write(out, sizes, headerVersion);
             response.write(out, sizes, to.version());
-        } else if (retries > 0) {
+        } else if (retries > 0 && size <= frameMemory.heldBytes() + replyMemory.heldBytes() + UNPAID_REPLY_BYTES) {
             after(MEMORY_RETRY_MILLIS, () -> encode(response, retries - 1));
         } else {
             disconnect("there is no memory free for a reply.");

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 record Surroundings(
         Executor node,
         ByteBudget budget,
+        ReplyMemory replies,
         @Nullable Tokens tokens,
         Executor checker,
         Supplier<Dispatcher> dispatcher,

@@ -65,7 +65,11 @@ public final class ConfigApis {
 
     private static void describe(DescribeConfigsRequestData request, KafkaExchange exchange, Metadata metadata) {
         var response = new DescribeConfigsResponseData();
+        Set<String> seen = new HashSet<>();
         for (DescribeConfigsResource asked : request.resources()) {
+            if (!seen.add(asked.resourceType() + " " + asked.resourceName())) {
+                continue;
+            }
             var answer = new DescribeConfigsResult()
                     .setResourceType(asked.resourceType())
                     .setResourceName(asked.resourceName())
@@ -115,7 +119,7 @@ public final class ConfigApis {
             response.responses().add(answer);
             errands.add(
                     () -> change(
-                            toChange(asked.resourceType(), asked.resourceName(), exchange, metadata),
+                            toChange(asked.resourceType(), errands.once(asked.resourceName()), exchange, metadata),
                             request.validateOnly(),
                             config -> apply(asked.configs(), config)),
                     changed -> {},
@@ -163,7 +167,7 @@ public final class ConfigApis {
             response.responses().add(answer);
             errands.add(
                     () -> change(
-                            toChange(asked.resourceType(), asked.resourceName(), exchange, metadata),
+                            toChange(asked.resourceType(), errands.once(asked.resourceName()), exchange, metadata),
                             request.validateOnly(),
                             config -> {
                                 Stream.of(TopicSetting.values()).forEach(setting -> config.reset(setting.key()));

@@ -53,6 +53,7 @@ public final class CreateTopicsApi {
             errands.<Optional<Topic>>add(
                     () -> {
                         KafkaTopics.authorize(exchange, Rule.ADMIN_TOPIC, asked.name());
+                        errands.once(asked.name());
                         TopicAdmin.Spec spec = spec(asked, metadata);
                         return request.validateOnly()
                                 ? Errand.finished(Optional.empty())

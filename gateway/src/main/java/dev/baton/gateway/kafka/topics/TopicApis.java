@@ -95,7 +95,7 @@ public final class TopicApis {
                                     Errors.TOPIC_AUTHORIZATION_FAILED, "The token may not delete this topic.");
                         }
                         KafkaTopics.authorize(exchange, Rule.ADMIN_TOPIC, name);
-                        KafkaTopics.require(metadata, name);
+                        KafkaTopics.require(metadata, errands.once(name));
                         return done -> topics.delete(name, Timeouts.within(request.timeoutMs()), done);
                     },
                     id -> answer.setTopicId(KafkaTopics.uuid(id)),
@@ -113,7 +113,8 @@ public final class TopicApis {
             errands.add(
                     () -> {
                         KafkaTopics.authorize(exchange, Rule.ADMIN_TOPIC, asked.name());
-                        TopicAdmin.Patch patch = growth(KafkaTopics.require(metadata, asked.name()), asked);
+                        TopicAdmin.Patch patch =
+                                growth(KafkaTopics.require(metadata, errands.once(asked.name())), asked);
                         return request.validateOnly()
                                 ? Errand.finished(true)
                                 : alteration(topics, asked.name(), patch, Timeouts.within(request.timeoutMs()));
@@ -157,7 +158,7 @@ public final class TopicApis {
                             KafkaTopics.authorize(exchange, Rule.ADMIN_TOPIC, topic.name());
                             var partition =
                                     KafkaTopics.requirePartition(metadata, topic.name(), asked.partitionIndex());
-                            return trimming(topic.name(), partition, asked.offset(), timeoutMillis);
+                            return trimming(topic.name(), errands.once(partition), asked.offset(), timeoutMillis);
                         },
                         trimmed -> answer.setLowWatermark(trimmed.startOffset()),
                         refusal -> answer.setErrorCode(refusal.code()).setLowWatermark(-1));

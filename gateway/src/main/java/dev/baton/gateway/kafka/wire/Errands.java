@@ -3,10 +3,13 @@ package dev.baton.gateway.kafka.wire;
 import dev.baton.protocol.error.Result;
 import dev.baton.protocol.runtime.Gather;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.kafka.common.protocol.ApiMessage;
+import org.apache.kafka.common.protocol.Errors;
 
 /** The parts of one request, such as its topics. Each succeeds or is refused by itself, and all run at once. */
 public final class Errands {
@@ -21,6 +24,15 @@ public final class Errands {
     }
 
     private final List<Consumer<Consumer<Runnable>>> planned = new ArrayList<>();
+    private final Set<Object> subjects = new HashSet<>();
+
+    /** Throws a {@link Refusal} at a topic or partition that has an errand already, so that repeats multiply no work. */
+    public <S> S once(S subject) {
+        if (!subjects.add(subject)) {
+            throw new Refusal(Errors.INVALID_REQUEST, "The request names this twice. Name it once.");
+        }
+        return subject;
+    }
 
     /** Runs {@code plan} at once, which may throw a {@link Refusal}. All three run on the connection's thread. */
     public <T> void add(Supplier<Errand<T>> plan, Consumer<T> succeeded, Consumer<Refusal> refused) {

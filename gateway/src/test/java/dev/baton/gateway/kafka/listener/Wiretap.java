@@ -30,7 +30,15 @@ final class Wiretap {
         var dispatcher = new Dispatcher(apis);
         channel.freezeTime();
         connection = new Connection(
-                channel, new Surroundings(Runnable::run, budget, tokens, Runnable::run, () -> dispatcher, complaint));
+                channel,
+                new Surroundings(
+                        Runnable::run,
+                        budget,
+                        new ReplyMemory(budget),
+                        tokens,
+                        Runnable::run,
+                        () -> dispatcher,
+                        complaint));
         channel.pipeline().addLast(connection);
     }
 

@@ -14,7 +14,7 @@ export const token = {
 
 /** The gateway's own word on why it did not serve a call. */
 export class Refusal extends Error {
-  /** @param {{code: string, detail: string, cursor?: string}} problem */
+  /** @param {{code: string, detail: string, cursor?: string, start_offset?: number}} problem */
   constructor(problem) {
     super(problem.detail);
     this.problem = problem;

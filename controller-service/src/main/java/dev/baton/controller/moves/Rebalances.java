@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * which a broker can be fenced. Calls that arrive meanwhile, resends above all, share it.
  */
 final class Rebalances {
-    private static final int STEPS_PER_DECISION = 500;
+    private static final int WORK_PER_DECISION = 500;
 
     private final Committer committer;
     private @Nullable Job open;
@@ -84,7 +84,7 @@ final class Rebalances {
                 checkPossible(metadata);
                 planning = new Rebalancing(metadata);
             }
-            if (!planning.advance(STEPS_PER_DECISION)) {
+            if (!planning.advance(WORK_PER_DECISION)) {
                 return version -> Optional.empty();
             }
             close();

@@ -16,6 +16,7 @@ import java.util.stream.IntStream;
  */
 final class Balancer {
     private static final int UNREACHED = Integer.MAX_VALUE;
+    private static final int LOOKS_WORTH_AN_ITEM = 200;
 
     /** Whether the item, which these nodes hold, may go from one of them to a node that is not among them. */
     interface Rule {
@@ -36,6 +37,7 @@ final class Balancer {
     private final int[][][] offers;
 
     private int cursor;
+    private int looks;
 
     /** Each item must start as close to its origin as the rule allows. Nodes are numbered from 0. */
     Balancer(int nodes, List<List<Integer>> origins, IntFunction<List<Integer>> start, Rule rule) {
@@ -47,18 +49,20 @@ final class Balancer {
         offers = new int[nodes][nodes][3];
     }
 
-    /** Takes in one item, or passes one on. Returns false once there is nothing left to do. */
-    boolean step() {
+    /** Takes in one item, or passes one on. Returns about how many items' worth of work that was, or 0 at the end. */
+    int step() {
         int item = holders.size();
         if (item < origins.size()) {
             holders.add(new ArrayList<>(start.apply(item)));
             tally(item, 1);
-            return true;
+            return 1;
         }
-        return IntStream.range(0, nodes)
+        looks = 0;
+        boolean improved = IntStream.range(0, nodes)
                 .boxed()
                 .sorted(Comparator.comparingInt(node -> -loads[node]))
                 .anyMatch(this::relieve);
+        return improved ? 1 + looks / LOOKS_WORTH_AN_ITEM : 0;
     }
 
     /** The holders of each item, where each newcomer has the place of the one that it replaced. */
@@ -110,6 +114,7 @@ final class Balancer {
 
     private void pass(int from, int to, int cost) {
         for (int tried = 0; tried < holders.size(); tried++) {
+            looks++;
             int item = cursor;
             cursor = (cursor + 1) % holders.size();
             List<Integer> held = holders.get(item);

@@ -48,11 +48,14 @@ public final class Rebalancing {
         evenReplicas(Topic::isInternal);
     }
 
-    /** Takes so many steps at most, each about one partition, and returns whether the plan is complete. */
-    public boolean advance(int steps) {
-        for (int left = steps; left > 0 && !stages.isEmpty(); left--) {
+    /** Does about so many partitions' worth of work, and returns whether the plan is complete. */
+    public boolean advance(int work) {
+        int left = work;
+        while (left > 0 && !stages.isEmpty()) {
             Stage stage = stages.element();
-            if (!stage.balancer().step()) {
+            int done = stage.balancer().step();
+            left -= done;
+            if (done == 0) {
                 stages.remove();
                 stage.then().accept(stage.balancer().holders());
             }

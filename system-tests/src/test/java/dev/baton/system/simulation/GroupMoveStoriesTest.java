@@ -2,6 +2,7 @@ package dev.baton.system.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.baton.gateway.operations.Election;
 import dev.baton.gateway.operations.ElectionAdmin;
 import dev.baton.protocol.metadata.GroupsTopic;
 import java.util.List;
@@ -74,6 +75,32 @@ class GroupMoveStoriesTest extends GroupStory {
         cluster.restart(broker(1));
         cluster.restart(coordinator());
         assertThat(offsets()).containsExactly(5L);
+    }
+
+    @Test
+    void aForcedElectionAmongTheGroupsRepeatsRecordsAndSkipsNone() {
+        startWithFactorTwo(3);
+        Worker worker = worker("one");
+        worker.limit = 1;
+        worker.next();
+        worker.commit();
+        int behind = seat().replicas().get(2);
+        broker(behind).kill();
+        worker.next();
+        worker.commit();
+        cluster.brokers.forEach(BrokerHost::kill);
+        cluster.restart(broker(behind));
+
+        var request = new ElectionAdmin.Request(GroupsTopic.NAME, GroupsTopic.indexOf(GROUP), behind, true, false);
+        Election election = ok(operator.elect(request));
+        cluster.history.lost(
+                cluster.topic(GroupsTopic.NAME).partitionId(request.partition()).toString(),
+                election.loss().endOffset());
+        assertEndsWhole();
+
+        assertThat(election.warnings()).anyMatch(warning -> warning.contains("lose their latest commits"));
+        assertThat(offsets()).containsExactly(1L);
+        assertThat(values(worker.peek())).containsExactly("orders-0:1");
     }
 
     @Test

@@ -29,13 +29,21 @@ public record KeyEntry(KeyStamp stamp, long offset, int leaderEpoch) {
 
     /** The entries that pass their checksum, among bytes that begin with the entry of this number. */
     public static List<KeyEntry> readAll(byte[] bytes, long firstNumber) {
-        List<KeyEntry> entries = new ArrayList<>();
-        for (int at = 0; at + BYTES <= bytes.length; at += BYTES) {
-            ByteBuffer in = ByteBuffer.wrap(bytes).slice(at, BYTES);
-            long number = firstNumber + at / BYTES;
-            if (in.getInt(BYTES - Integer.BYTES) == checksum(in, number)) {
-                var stamp = new KeyStamp(Hash.read(in), Hash.read(in), in.getLong(), number, in.getLong());
-                entries.add(new KeyEntry(stamp, in.getLong(), in.getInt()));
+        // A new leader reads all its keys while writers wait, and one bulk copy costs far less than a call for each
+        // field.
+        long[] words = new long[bytes.length / Long.BYTES];
+        ByteBuffer.wrap(bytes).asLongBuffer().get(words);
+        var checksum = new Checksum();
+        List<KeyEntry> entries = new ArrayList<>(bytes.length / BYTES);
+        for (int i = 0; i < bytes.length / BYTES; i++) {
+            int at = i * BYTES / Long.BYTES;
+            long number = firstNumber + i;
+            long epochAndChecksum = words[at + 7];
+            if ((int) epochAndChecksum == checksum.of(bytes, i * BYTES, number)) {
+                var key = new Hash(words[at], words[at + 1]);
+                var content = new Hash(words[at + 2], words[at + 3]);
+                var stamp = new KeyStamp(key, content, words[at + 4], number, words[at + 5]);
+                entries.add(new KeyEntry(stamp, words[at + 6], (int) (epochAndChecksum >>> Integer.SIZE)));
             }
         }
         return entries;
@@ -46,24 +54,33 @@ public record KeyEntry(KeyStamp stamp, long offset, int leaderEpoch) {
     }
 
     boolean isLost() {
-        return stamp.key().equals(NO_KEY);
+        return stamp.key().high() == NO_KEY.high() && stamp.key().low() == NO_KEY.low();
     }
 
     void writeTo(ByteBuffer out) {
-        ByteBuffer own = out.slice();
+        int at = out.arrayOffset() + out.position();
         stamp.key().writeTo(out);
         stamp.content().writeTo(out);
         out.putLong(stamp.writeId())
                 .putLong(stamp.appendMillis())
                 .putLong(offset)
                 .putInt(leaderEpoch);
-        out.putInt(checksum(own, number()));
+        out.putInt(new Checksum().of(out.array(), at, number()));
     }
 
-    private static int checksum(ByteBuffer entry, long number) {
-        var crc = new CRC32C();
-        crc.update(entry.slice(0, BYTES - Integer.BYTES));
-        crc.update(ByteBuffer.allocate(Long.BYTES).putLong(0, number));
-        return (int) crc.getValue();
+    /** Covers an entry's fields, and then its number. */
+    private static final class Checksum {
+        private static final int FIELD_BYTES = BYTES - Integer.BYTES;
+
+        private final CRC32C crc = new CRC32C();
+        private final ByteBuffer covered = ByteBuffer.allocate(FIELD_BYTES + Long.BYTES);
+
+        int of(byte[] entries, int at, long number) {
+            System.arraycopy(entries, at, covered.array(), 0, FIELD_BYTES);
+            covered.putLong(FIELD_BYTES, number);
+            crc.reset();
+            crc.update(covered.array());
+            return (int) crc.getValue();
+        }
     }
 }

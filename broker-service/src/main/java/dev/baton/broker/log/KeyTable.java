@@ -5,6 +5,7 @@ import dev.baton.protocol.batch.Hash;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -25,6 +26,7 @@ final class KeyTable {
 
     private static final int NUMBER_BITS = 24;
     private static final int MIN_PAGES = 16;
+    private static final int PAGES_PER_WRITE = 256;
     private static final long GOLDEN_RATIO = 0x9E3779B97F4A7C15L;
 
     /** An entry that the search needed is missing or damaged. */
@@ -37,7 +39,7 @@ final class KeyTable {
     }
 
     private interface Pages {
-        ByteBuffer read(int page) throws IOException;
+        int[] slotsOf(int page) throws IOException;
     }
 
     /** The numbers that have a slot. */
@@ -69,6 +71,11 @@ final class KeyTable {
         }
     }
 
+    /** Whether a search of this range would first read more than a file of entries. Ask only between searches. */
+    boolean isFarFrom(KeyRange range) {
+        return !canReach(range) && range.size() > KeyRange.KEYS_PER_FILE;
+    }
+
     /** Slots are freed only by building anew, which is also quicker than adding many entries one by one. */
     private boolean canReach(KeyRange range) {
         return pageCount > 0
@@ -84,17 +91,16 @@ final class KeyTable {
         pageCount = Math.max(MIN_PAGES, 2 * indexed.size() / SLOTS);
         boolean built = false;
         try {
-            ByteBuffer table = ByteBuffer.allocate(pageCount * PAGE_BYTES);
+            int[][] table = new int[pageCount][SLOTS];
             for (KeyRange part : indexed.parts()) {
                 for (KeyEntry entry : whole(view, part)) {
-                    insert(entry, page -> table.slice(page * PAGE_BYTES, PAGE_BYTES));
+                    insert(entry, page -> table[page]);
                 }
             }
-            for (int page = 0; page < pageCount; page++) {
-                seal(table.slice(page * PAGE_BYTES, PAGE_BYTES), page);
+            for (int page = 0; page < pageCount; page += PAGES_PER_WRITE) {
+                write(file, page, Arrays.copyOfRange(table, page, Math.min(pageCount, page + PAGES_PER_WRITE)));
             }
-            file.write(0, table);
-            file.truncate(table.capacity());
+            file.truncate((long) pageCount * PAGE_BYTES);
             built = true;
         } finally {
             pageCount = built ? pageCount : 0;
@@ -103,17 +109,16 @@ final class KeyTable {
 
     private void extend(DiskFile file, KeyView view) throws IOException, MissingEntryException {
         for (KeyRange part : new KeyRange(indexed.end(), view.range().end()).parts()) {
-            SortedMap<Integer, ByteBuffer> touched = new TreeMap<>();
+            SortedMap<Integer, int[]> touched = new TreeMap<>();
             for (KeyEntry entry : whole(view, part)) {
                 insert(entry, page -> {
-                    ByteBuffer bytes = touched.containsKey(page) ? touched.get(page) : read(file, page);
-                    touched.put(page, bytes);
-                    return bytes;
+                    int[] slots = touched.containsKey(page) ? touched.get(page) : read(file, page);
+                    touched.put(page, slots);
+                    return slots;
                 });
             }
-            for (Map.Entry<Integer, ByteBuffer> page : touched.entrySet()) {
-                seal(page.getValue(), page.getKey());
-                file.write((long) page.getKey() * PAGE_BYTES, page.getValue());
+            for (Map.Entry<Integer, int[]> page : touched.entrySet()) {
+                write(file, page.getKey(), page.getValue());
             }
             indexed = indexed.endingAt(part.end());
         }
@@ -125,10 +130,10 @@ final class KeyTable {
         }
         Hash key = entry.stamp().key();
         for (int page = homeOf(key); ; page = (page + 1) % pageCount) {
-            ByteBuffer bytes = pages.read(page);
-            for (int at = Integer.BYTES; at < PAGE_BYTES; at += Integer.BYTES) {
-                if (bytes.getInt(at) == 0) {
-                    bytes.putInt(at, (tagOf(key) << NUMBER_BITS) | (int) (entry.number() - indexed.first() + 1));
+            int[] slots = pages.slotsOf(page);
+            for (int at = 0; at < SLOTS; at++) {
+                if (slots[at] == 0) {
+                    slots[at] = (tagOf(key) << NUMBER_BITS) | (int) (entry.number() - indexed.first() + 1);
                     return;
                 }
             }
@@ -154,9 +159,7 @@ final class KeyTable {
     private List<Long> candidates(DiskFile file, Hash key) throws IOException {
         List<Long> numbers = new ArrayList<>(0);
         for (int page = homeOf(key); ; page = (page + 1) % pageCount) {
-            ByteBuffer bytes = read(file, page);
-            for (int at = Integer.BYTES; at < PAGE_BYTES; at += Integer.BYTES) {
-                int slot = bytes.getInt(at);
+            for (int slot : read(file, page)) {
                 if (slot == 0) {
                     return numbers;
                 }
@@ -175,16 +178,24 @@ final class KeyTable {
         return entries;
     }
 
-    private ByteBuffer read(DiskFile file, int page) throws IOException {
+    private int[] read(DiskFile file, int page) throws IOException {
         ByteBuffer bytes = ByteBuffer.wrap(file.read((long) page * PAGE_BYTES, PAGE_BYTES));
         if (bytes.capacity() < PAGE_BYTES || bytes.getInt(0) != checksum(bytes, page)) {
             throw new IOException("page " + page + " of the table of keys is damaged");
         }
-        return bytes;
+        int[] slots = new int[SLOTS];
+        bytes.asIntBuffer().get(1, slots);
+        return slots;
     }
 
-    private void seal(ByteBuffer bytes, int page) {
-        bytes.putInt(0, checksum(bytes, page));
+    private void write(DiskFile file, int firstPage, int[]... pages) throws IOException {
+        ByteBuffer out = ByteBuffer.allocate(pages.length * PAGE_BYTES);
+        for (int i = 0; i < pages.length; i++) {
+            ByteBuffer bytes = out.slice(i * PAGE_BYTES, PAGE_BYTES);
+            bytes.asIntBuffer().put(1, pages[i]);
+            bytes.putInt(0, checksum(bytes, firstPage + i));
+        }
+        file.write((long) firstPage * PAGE_BYTES, out);
     }
 
     private int checksum(ByteBuffer bytes, int page) {

@@ -89,12 +89,18 @@ public final class Keys {
             }
             KeyTable table = journal().table();
             long salt = volume.scheduler().nowMillis();
-            volume.disk().background(Disk.Lane.READ, () -> search(table, view, keys, salt, unwritten), end, failure -> {
+            Disk.Work<Search> work = () -> search(table, view, keys, salt, unwritten);
+            Consumer<IOException> failed = failure -> {
                 if (!failing && !writer.stopped()) {
                     LOG.error("Log {} cannot search its idempotency keys", id, failure);
                 }
                 end.accept(new Search.Failed(failure.toString()));
-            });
+            };
+            if (table.isFarFrom(view.range())) {
+                volume.readAtLength(work, end, failed);
+            } else {
+                volume.disk().background(Disk.Lane.READ, work, end, failed);
+            }
         });
     }
 

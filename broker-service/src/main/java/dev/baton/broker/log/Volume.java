@@ -7,6 +7,8 @@ import dev.baton.protocol.metadata.PartitionId;
 import dev.baton.protocol.runtime.Scheduler;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -31,6 +33,10 @@ final class Volume {
     private final long reserveBytes;
     private final OutstandingWrites writes;
     private final List<Runnable> dueAtCheckpoint = new ArrayList<>();
+
+    /** Fewer than a disk has threads to read with. */
+    private final List<TaskQueue> longReads = Arrays.asList(new TaskQueue(), new TaskQueue());
+
     private LogStore.@Nullable Listener listener;
     private BiConsumer<PartitionId, Damage> damageListener = (partition, damage) -> {};
     private long freeBytes;
@@ -82,6 +88,18 @@ final class Volume {
     <T> void compute(Disk.Work<T> work, Consumer<T> onDone, Consumer<IOException> onFailure) {
         OutstandingWrites.Write write = writes.begin();
         disk.background(Disk.Lane.WRITE, work, write.endingIn(onDone), write.endingIn(onFailure));
+    }
+
+    /** Runs a long read in its turn. A failover may bring hundreds at once, and other reads must not wait for them all. */
+    <T> void readAtLength(Disk.Work<T> work, Consumer<T> onDone, Consumer<IOException> onFailure) {
+        Collections.rotate(longReads, 1);
+        longReads
+                .get(0)
+                .add(finished -> disk.background(
+                        Disk.Lane.READ,
+                        work,
+                        onDone.andThen(value -> finished.run()),
+                        onFailure.andThen(failure -> finished.run())));
     }
 
     long stalledMillis() {

@@ -7,8 +7,10 @@ import dev.baton.protocol.batch.Hash;
 import dev.baton.protocol.batch.KeyStamp;
 import dev.baton.protocol.batch.RecordBatch;
 import dev.baton.protocol.batch.RecordData;
+import dev.baton.protocol.metadata.PartitionId;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -18,6 +20,7 @@ import java.util.SortedMap;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -34,12 +37,16 @@ class KeysTest {
 
     /** Appends a batch for each name. */
     private void append(int epoch, long from, long to) {
+        append(fixture.log(), epoch, from, to);
+    }
+
+    private static void append(PartitionLog log, int epoch, long from, long to) {
         for (long name = from; name < to; name++) {
             List<RecordData> records = List.of(new RecordData(0, null, ByteBuffer.allocate(1), List.of()));
             RecordBatch batch = RecordBatch.read(ByteBuffer.wrap(KeyStamp.encodeBatch(records, key(name), key(0), 0)));
-            KeyStamp.of(batch).orElseThrow().place(batch, fixture.log().keys().count(), 0);
-            batch.place(fixture.log().end().offset(), epoch);
-            fixture.log().append(batch);
+            KeyStamp.of(batch).orElseThrow().place(batch, log.keys().count(), 0);
+            batch.place(log.end().offset(), epoch);
+            log.append(batch);
         }
     }
 
@@ -174,6 +181,28 @@ class KeysTest {
         assertThat(search(500, 501)).isInstanceOf(Keys.Search.Incomplete.class);
         mendFromLog();
         assertKnowsExactly(0, 100, 200);
+    }
+
+    @Test
+    void aSearchOfAReadyTableDoesNotWaitForOtherLogsToBuildTheirs() {
+        List<PartitionLog> taken = IntStream.rangeClosed(1, 8)
+                .mapToObj(index -> fixture.create(new PartitionId(StoreFixture.TOPIC, index)))
+                .toList();
+        taken.forEach(log -> append(log, 0, 0, KeyRange.KEYS_PER_FILE + 1));
+        append(0, 0, KeyRange.KEYS_PER_FILE + 1);
+        fixture.settle();
+        assertThat(found(0, 1)).hasSize(1);
+        List<Keys.Search> built = new ArrayList<>();
+        long readBefore = fixture.disk.bytesRead();
+
+        taken.forEach(log -> log.keys().search(Set.of(key(0)), built::add));
+
+        assertThat(found(1, 2)).hasSize(1);
+        assertThat(fixture.disk.bytesRead() - readBefore).isLessThan(5L * KeyRange.KEYS_PER_FILE * KeyEntry.BYTES);
+        fixture.scheduler.runUntil(() -> built.size() == taken.size());
+        assertThat(built)
+                .allMatch(search ->
+                        search instanceof Keys.Search.Found hit && hit.entries().containsKey(key(0)));
     }
 
     @Test

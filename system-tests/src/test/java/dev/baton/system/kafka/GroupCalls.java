@@ -7,6 +7,8 @@ import java.util.Set;
 import java.util.concurrent.Future;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ListGroupsOptions;
+import org.apache.kafka.clients.admin.MemberToRemove;
+import org.apache.kafka.clients.admin.RemoveMembersFromConsumerGroupOptions;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -36,10 +38,19 @@ record GroupCalls(Script script) {
             }
         });
         script.ask("Subscribe as a static member", () -> {
-            try (var consumer = subscriber("script-static", Map.of("group.instance.id", "one"))) {
+            try (var consumer =
+                    subscriber("script-static", Map.of("group.instance.id", "one", "client.id", "static"))) {
                 return Script.read(consumer, 3).size() + " records";
             }
         });
+        script.ask("Describe a group whose static member closed", () -> describe("script-static"));
+        script.submit(
+                "Remove a static member",
+                () -> script.admin()
+                        .removeMembersFromConsumerGroup(
+                                "script-static",
+                                new RemoveMembersFromConsumerGroupOptions(List.of(new MemberToRemove("one"))))
+                        .all());
         script.ask("Subscribe in a group named `a b`", () -> {
             try (var consumer = subscriber("a b", Map.of())) {
                 return Script.read(consumer, 3).size() + " records";

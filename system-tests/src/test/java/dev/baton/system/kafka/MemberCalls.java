@@ -73,6 +73,9 @@ record MemberCalls(Script script) {
         script.ask("Fetch a committed offset", () -> committed(TOPIC, 0));
         script.ask("Fetch an offset that was never committed", () -> committed(TOPIC, 1));
         script.ask("Fetch the offset of an unknown topic", () -> committed("none", 0));
+        script.ask(
+                "Commit a negative offset",
+                () -> commit(member, generation, TOPIC, offset(0, "").setCommittedOffset(-1)));
         script.ask("Leave as an unknown member", () -> leave("stranger"));
         script.ask("Leave", () -> leave(member));
         script.ask("Heartbeat after leaving", () -> heartbeat(member, generation));
@@ -129,12 +132,21 @@ record MemberCalls(Script script) {
                 script.send(LeaveGroupResponseData.class, request, 2).errorCode());
     }
 
-    private String commit(String member, int generation, String topic, int partition, String metadata)
-            throws IOException {
-        var offset = new OffsetCommitRequestData.OffsetCommitRequestPartition()
+    private static OffsetCommitRequestData.OffsetCommitRequestPartition offset(int partition, String metadata) {
+        return new OffsetCommitRequestData.OffsetCommitRequestPartition()
                 .setPartitionIndex(partition)
                 .setCommittedOffset(1)
                 .setCommittedMetadata(metadata);
+    }
+
+    private String commit(String member, int generation, String topic, int partition, String metadata)
+            throws IOException {
+        return commit(member, generation, topic, offset(partition, metadata));
+    }
+
+    private String commit(
+            String member, int generation, String topic, OffsetCommitRequestData.OffsetCommitRequestPartition offset)
+            throws IOException {
         var request = new OffsetCommitRequestData()
                 .setGroupId(GROUP)
                 .setMemberId(member)

@@ -65,6 +65,11 @@ record TopicCalls(Script script) {
                 () -> script.admin()
                         .createTopics(List.of(new NewTopic("orders", 3, ONE)), onlyValidate)
                         .all());
+        script.submit(
+                "Validate a creation with default partitions",
+                () -> script.admin()
+                        .createTopics(List.of(new NewTopic("none", Optional.empty(), Optional.of(ONE))), onlyValidate)
+                        .numPartitions("none"));
         script.awaitEarlierChanges();
     }
 

@@ -61,7 +61,7 @@ public final class CreateTopicsApi {
                     },
                     made -> made.ifPresentOrElse(
                             topic -> describe(topic, answer),
-                            () -> answer.setNumPartitions(asked.numPartitions())
+                            () -> answer.setNumPartitions(asked.numPartitions() == UNSET ? 1 : asked.numPartitions())
                                     .setReplicationFactor(asked.replicationFactor())),
                     refusal -> answer.setErrorCode(refusal.code()).setErrorMessage(refusal.detail()));
         }

@@ -2,6 +2,7 @@ package dev.baton.broker.groups;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.baton.broker.classic.RosterEntry;
 import dev.baton.broker.groups.GroupEntry.Joined;
 import dev.baton.broker.groups.GroupEntry.Position;
 import dev.baton.protocol.error.ErrorCode;
@@ -14,6 +15,10 @@ import dev.baton.protocol.message.GroupCall.ListGroups;
 import dev.baton.protocol.message.GroupCall.Offset;
 import dev.baton.protocol.message.GroupCall.PartitionState;
 import dev.baton.protocol.message.GroupCall.ResetOffsets;
+import dev.baton.protocol.message.KafkaGroupCall.InspectGroup;
+import dev.baton.protocol.message.KafkaGroupCall.Inspection;
+import dev.baton.protocol.message.KafkaGroupCall.Summaries;
+import dev.baton.protocol.message.KafkaGroupCall.SummarizeGroups;
 import dev.baton.protocol.message.Place;
 import dev.baton.protocol.metadata.GroupsTopic;
 import dev.baton.protocol.metadata.Metadata;
@@ -26,8 +31,11 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.SortedMap;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -56,6 +64,22 @@ final class AdminCalls {
                         coordinator.groups().all().stream().map(this::state).toList()));
     }
 
+    void inspect(InspectGroup call, Responder<Inspection> responder) {
+        coordinators.decide(
+                call.seat(),
+                responder,
+                coordinator -> KafkaViews.inspect(coordinator.groups().require(call.group()), cluster.metadata()));
+    }
+
+    void summarize(SummarizeGroups call, Responder<Summaries> responder) {
+        coordinators.decide(
+                call.seat(),
+                responder,
+                coordinator -> new Summaries(coordinator.groups().all().stream()
+                        .map(KafkaViews::summary)
+                        .toList()));
+    }
+
     void reset(ResetOffsets call, Responder<Done> responder) {
         coordinators.afterMetadata(
                 call.metadataVersion(),
@@ -80,6 +104,7 @@ final class AdminCalls {
         if (group.stamp().groupId() != call.seenAt().groupId()) {
             throw GroupsTopic.unknownGroup(call.group()).exception();
         }
+        group.checkNoKafkaMembers(" first: they would not notice a reset, and would commit over it.");
         Metadata metadata = cluster.metadata();
         if (call.offsets().isEmpty()
                 || call.offsets().stream().anyMatch(offset -> metadata.partition(offset.partition()) == null)) {
@@ -103,6 +128,7 @@ final class AdminCalls {
     }
 
     private static void checkIdle(Group group) {
+        group.checkNoKafkaMembers(" first.");
         Collection<Joined> members = group.members().all();
         if (!members.isEmpty()) {
             throw ErrorCode.GROUP_ACTIVE
@@ -116,26 +142,34 @@ final class AdminCalls {
 
     private GroupState state(Group group) {
         List<PartitionState> partitions = new ArrayList<>();
-        group.offsets().topics().stream()
-                .map(started -> cluster.metadata().topics().get(started.topic()))
+        SortedMap<PartitionId, String> kafkaOwners = KafkaViews.owners(group.roster(), cluster.metadata());
+        Stream.concat(
+                        group.offsets().topics().stream().map(GroupEntry.TopicStarted::topic),
+                        kafkaOwners.keySet().stream().map(PartitionId::topic))
+                .distinct()
+                .map(id -> cluster.metadata().topics().get(id))
                 .filter(Objects::nonNull)
                 .sorted(Comparator.comparing(Topic::name))
                 .forEach(topic -> {
                     for (int index = 0; index < topic.partitions().size(); index++) {
-                        partitions.add(state(group, topic.name(), topic.partitionId(index)));
+                        partitions.add(state(group, topic.name(), topic.partitionId(index), kafkaOwners));
                     }
                 });
-        List<String> members =
-                group.members().all().stream().map(Joined::member).toList();
+        List<String> members = Stream.concat(
+                        group.members().all().stream().map(Joined::member),
+                        group.roster().members().stream().map(RosterEntry.Member::id))
+                .sorted()
+                .toList();
         return new GroupState(group.name(), group.stamp(), members, partitions);
     }
 
-    private static PartitionState state(Group group, String topic, PartitionId partition) {
+    private static PartitionState state(
+            Group group, String topic, PartitionId partition, Map<PartitionId, String> kafkaOwners) {
         Position position = group.offsets().position(partition);
         return new PartitionState(
                 topic,
                 partition,
-                group.members().owner(topic, partition),
+                group.roster().isEmpty() ? group.members().owner(topic, partition) : kafkaOwners.get(partition),
                 position == null ? null : position.offset(),
                 position == null ? null : position.metadata());
     }

@@ -5,8 +5,11 @@ import dev.baton.broker.repair.Repairs;
 import dev.baton.protocol.error.ErrorCode;
 import dev.baton.protocol.error.Problem;
 import dev.baton.protocol.error.Result;
+import dev.baton.protocol.message.KafkaGroupCall.Identity;
 import dev.baton.protocol.metadata.Metadata;
 import dev.baton.protocol.metadata.PartitionId;
+import dev.baton.protocol.runtime.Cancellable;
+import dev.baton.protocol.runtime.Responder;
 import dev.baton.support.cluster.ClusterView;
 import dev.baton.support.records.Refusals;
 import java.util.List;
@@ -28,6 +31,7 @@ final class Coordinator {
     private final Groups groups;
     private final GroupLoader loader;
     private final SortedMap<String, Pollers> pollers = new TreeMap<>();
+    private final SortedMap<String, KafkaMembers> kafkaMembers = new TreeMap<>();
     private long rewoundAtVersion;
 
     Coordinator(ClusterView cluster, Leadership leadership, Repairs repairs) {
@@ -44,6 +48,7 @@ final class Coordinator {
 
     void stop() {
         pollers.values().forEach(members -> members.waiting().dismiss());
+        kafkaMembers.values().forEach(KafkaMembers::dismiss);
     }
 
     Groups groups() {
@@ -54,9 +59,14 @@ final class Coordinator {
         return pollers.computeIfAbsent(group.name(), any -> new Pollers(group, cluster));
     }
 
+    KafkaMembers kafkaMembersOf(Group group) {
+        return kafkaMembers.computeIfAbsent(group.name(), any -> new KafkaMembers(group, cluster.scheduler()));
+    }
+
     void delete(Group group) {
         groups.delete(group.name());
         pollers.remove(group.name());
+        kafkaMembers.remove(group.name());
     }
 
     /** Throws unless calls can be served now. */
@@ -81,6 +91,17 @@ final class Coordinator {
         log.afterCommit(() -> then.accept(leadership.ended() ? DEPOSED.result() : decision));
     }
 
+    /** Confirms the answer to a Kafka member. The time that this takes is not the member's silence. */
+    <R> void confirmFor(String name, Identity who, R answer, Responder<R> responder) {
+        Group group = groups.find(name);
+        Cancellable hold =
+                group == null ? Cancellable.NOTHING : kafkaMembersOf(group).hold(who);
+        confirm(Result.ok(answer), result -> {
+            hold.cancel();
+            responder.answer(result);
+        });
+    }
+
     void metadataChanged() {
         pollers.values().forEach(Pollers::metadataChanged);
     }
@@ -103,6 +124,7 @@ final class Coordinator {
 
     private void loaded() {
         groups.all().forEach(this::pollersOf);
+        groups.all().forEach(this::kafkaMembersOf);
         awaitTick();
     }
 
@@ -116,6 +138,7 @@ final class Coordinator {
             if (leadership.hasEnoughReplicas()) {
                 long millis = Math.min(cluster.scheduler().nowMillis() - since, 2 * TICK_MILLIS);
                 pollers.values().forEach(members -> members.pass(millis));
+                kafkaMembers.values().forEach(members -> members.pass(millis));
                 rewind();
             }
             awaitTick();

@@ -10,6 +10,7 @@ import dev.baton.protocol.error.ProblemException;
 import dev.baton.protocol.error.Result;
 import dev.baton.protocol.json.UserText;
 import dev.baton.protocol.message.GroupCall;
+import dev.baton.protocol.message.KafkaGroupCall;
 import dev.baton.protocol.metadata.GroupsTopic;
 import dev.baton.protocol.metadata.PartitionId;
 import dev.baton.protocol.runtime.Responder;
@@ -36,7 +37,7 @@ public final class Coordinators {
         cluster.watcher().onChange(metadata -> active.values().forEach(Coordinator::metadataChanged));
     }
 
-    /** Adds a handler for every {@link GroupCall}. */
+    /** Adds a handler for every {@link GroupCall} and {@link KafkaGroupCall}. */
     public void serveOn(Routes routes) {
         var members = new MemberCalls(cluster, this);
         var admin = new AdminCalls(cluster, this);
@@ -49,12 +50,28 @@ public final class Coordinators {
                 .on(GroupCall.ListGroups.class, admin::list)
                 .on(GroupCall.ResetOffsets.class, admin::reset)
                 .on(GroupCall.DeleteGroup.class, admin::delete);
+        var kafka = new KafkaMemberCalls(cluster, this);
+        var offsets = new KafkaOffsetCalls(cluster, this);
+        routes.on(KafkaGroupCall.JoinMember.class, kafka::join)
+                .on(KafkaGroupCall.AwaitGeneration.class, kafka::awaitGeneration)
+                .on(KafkaGroupCall.SyncMember.class, kafka::sync)
+                .on(KafkaGroupCall.KeepMember.class, kafka::heartbeat)
+                .on(KafkaGroupCall.DropMembers.class, kafka::leave)
+                .on(KafkaGroupCall.StoreOffsets.class, offsets::store)
+                .on(KafkaGroupCall.FetchOffsets.class, offsets::fetch)
+                .on(KafkaGroupCall.DropOffsets.class, offsets::drop)
+                .on(KafkaGroupCall.InspectGroup.class, admin::inspect)
+                .on(KafkaGroupCall.SummarizeGroups.class, admin::summarize);
     }
 
     /** Returns the coordinator that the call is for, or throws why it cannot serve it now. */
     Coordinator require(GroupCall<?> call) {
-        PartitionId partition = call.seat().partition();
-        Leadership leadership = leaderships.require(partition, call.seat().leaderEpoch());
+        return require(call.seat());
+    }
+
+    Coordinator require(GroupCall.Seat seat) {
+        PartitionId partition = seat.partition();
+        Leadership leadership = leaderships.require(partition, seat.leaderEpoch());
         if (!GroupsTopic.is(leadership.topic())) {
             throw UserText.invalid("Only the leaders of " + GroupsTopic.NAME + " coordinate groups.");
         }
@@ -73,7 +90,11 @@ public final class Coordinators {
 
     /** Answers with the decision, which may refuse by throwing, once that is confirmed. */
     <R> void decide(GroupCall<R> call, Responder<R> responder, Function<Coordinator, R> decision) {
-        Coordinator coordinator = require(call);
+        decide(call.seat(), responder, decision);
+    }
+
+    <R> void decide(GroupCall.Seat seat, Responder<R> responder, Function<Coordinator, R> decision) {
+        Coordinator coordinator = require(seat);
         coordinator.confirm(Result.of(() -> decision.apply(coordinator)), responder::answer);
     }
 

@@ -1,10 +1,13 @@
 package dev.baton.broker.groups;
 
+import dev.baton.broker.classic.Roster;
 import dev.baton.broker.groups.GroupEntry.Claim;
+import dev.baton.broker.groups.GroupEntry.Classic;
 import dev.baton.broker.groups.GroupEntry.Opened;
 import dev.baton.broker.groups.GroupEntry.Position;
 import dev.baton.broker.groups.GroupEntry.TopicDropped;
 import dev.baton.broker.groups.GroupEntry.TopicStarted;
+import dev.baton.protocol.error.ErrorCode;
 import dev.baton.protocol.message.GroupCall.Stamp;
 import dev.baton.protocol.message.Place;
 import dev.baton.protocol.metadata.Metadata;
@@ -20,6 +23,7 @@ final class Group {
     private final Consumer<GroupEntry> journal;
     private final GroupOffsets offsets = new GroupOffsets();
     private final Members members = new Members();
+    private final Roster roster = new Roster();
     private long generation;
 
     Group(String name, long id, Consumer<GroupEntry> journal) {
@@ -48,6 +52,19 @@ final class Group {
         return members;
     }
 
+    Roster roster() {
+        return roster;
+    }
+
+    /** Throws {@code group_active} while Kafka's clients are members. The remedy follows "Stop them". */
+    void checkNoKafkaMembers(String remedy) {
+        if (!roster.isEmpty()) {
+            throw ErrorCode.GROUP_ACTIVE
+                    .because("Group '" + name + "' has active members that use Kafka's protocol. Stop them" + remedy)
+                    .exception();
+        }
+    }
+
     /** Changes the group at once. No caller hears of it before the entry is committed. */
     void write(GroupEntry entry) {
         apply(entry);
@@ -61,6 +78,8 @@ final class Group {
             generation = Math.max(generation, claim.generation());
         } else if (entry instanceof Position position) {
             generation = Math.max(generation, position.resetAt());
+        } else if (entry instanceof Classic classic) {
+            roster.apply(classic.fact());
         }
         offsets.apply(entry);
         members.apply(entry);
@@ -68,7 +87,11 @@ final class Group {
 
     /** All that a replay needs to arrive at this state. */
     List<GroupEntry> entries() {
-        return Stream.of(Stream.<GroupEntry>of(new Opened(id, generation)), offsets.entries(), members.entries())
+        return Stream.of(
+                        Stream.<GroupEntry>of(new Opened(id, generation)),
+                        offsets.entries(),
+                        members.entries(),
+                        roster.entries().<GroupEntry>map(Classic::new))
                 .flatMap(part -> part)
                 .toList();
     }
@@ -91,7 +114,9 @@ final class Group {
         }
     }
 
-    private boolean isAskedFor(String topic) {
-        return members.all().stream().anyMatch(member -> member.topics().contains(topic));
+    boolean isAskedFor(String topic) {
+        return members.all().stream().anyMatch(member -> member.topics().contains(topic))
+                || roster.members().stream()
+                        .anyMatch(member -> member.terms().topics().contains(topic));
     }
 }

@@ -1,6 +1,8 @@
 package dev.baton.broker.groups;
 
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import dev.baton.broker.classic.RosterEntry;
+import dev.baton.protocol.message.KafkaGroupCall.Bookmark;
 import dev.baton.protocol.message.Place;
 import dev.baton.protocol.metadata.Id;
 import dev.baton.protocol.metadata.PartitionId;
@@ -13,6 +15,11 @@ import org.jspecify.annotations.Nullable;
  */
 @JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, include = JsonTypeInfo.As.WRAPPER_OBJECT)
 sealed interface GroupEntry {
+    /** What it holds of the text and bytes that Kafka's clients choose freely. */
+    default long weightBytes() {
+        return 0;
+    }
+
     /** The group exists. Whatever precedes this in a log that has lost its head is repeated after it. */
     record Opened(long groupId, long generation) implements GroupEntry {}
 
@@ -31,7 +38,23 @@ sealed interface GroupEntry {
      * @param resetAt the generation of the partition's last reset, or zero
      */
     record Position(
-            PartitionId partition, long offset, @Nullable String metadata, long resetAt) implements GroupEntry {}
+            PartitionId partition, long offset, @Nullable String metadata, long resetAt) implements GroupEntry {
+        @Override
+        public long weightBytes() {
+            return Bookmark.weightOf(metadata);
+        }
+    }
+
+    /** Forgets a partition's offset, and who last polled it. */
+    record PositionDropped(PartitionId partition) implements GroupEntry {}
+
+    /** A fact about the members that speak Kafka's classic protocol. */
+    record Classic(RosterEntry fact) implements GroupEntry {
+        @Override
+        public long weightBytes() {
+            return fact.weightBytes();
+        }
+    }
 
     /** The group's offset takes account of the partition's forced elections, up to the one that began this epoch. */
     record Heeded(PartitionId partition, int leaderEpoch) implements GroupEntry {}

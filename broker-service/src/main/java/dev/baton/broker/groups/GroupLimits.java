@@ -3,9 +3,14 @@ package dev.baton.broker.groups;
 import dev.baton.broker.groups.GroupEntry.Joined;
 import dev.baton.protocol.error.ErrorCode;
 import dev.baton.protocol.error.ProblemException;
+import dev.baton.protocol.message.KafkaGroupCall;
+import dev.baton.protocol.message.KafkaGroupCall.Bookmark;
+import dev.baton.protocol.message.KafkaGroupCall.JoinMember;
+import dev.baton.protocol.message.KafkaGroupCall.StoreOffsets;
 import dev.baton.protocol.metadata.Metadata;
 import dev.baton.protocol.metadata.Topic;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Bounds what clients can make one coordinator hold, in memory and in each checkpoint. Refuses by throwing. */
 final class GroupLimits {
@@ -15,7 +20,50 @@ final class GroupLimits {
     /** Each partition that a group reads counts as one entry, and so does each topic that a member reads. */
     static final int MAX_ENTRIES = 25_000;
 
+    /** For the metadata and assignments of Kafka's members, and the metadata of offsets. */
+    static final int MAX_WEIGHT_BYTES = 4 << 20;
+
     private GroupLimits() {}
+
+    /** How much more the group's Kafka members may weigh. */
+    static long roomForMembers(Groups groups, Group group) {
+        return Math.max(
+                0,
+                Math.min(
+                        roomBytes(groups),
+                        KafkaGroupCall.MAX_GROUP_BYTES - group.roster().weightBytes()));
+    }
+
+    static boolean admitsKafkaMember(Groups groups, @Nullable Group group, JoinMember call) {
+        return group == null
+                ? groups.all().size() < MAX_GROUPS
+                        && call.terms().weightBytes() <= Math.min(roomBytes(groups), KafkaGroupCall.MAX_GROUP_BYTES)
+                : group.roster().members().size() < MAX_MEMBERS
+                        || group.roster().holder(call.who()) != null;
+    }
+
+    static boolean admitsOffsets(Groups groups, StoreOffsets call, List<Topic> topics, Metadata metadata) {
+        Group group = groups.find(call.group());
+        long moreBytes = 0;
+        for (Bookmark mark : call.offsets()) {
+            GroupEntry former = group == null ? null : group.offsets().position(mark.partition());
+            moreBytes += mark.weightBytes() - (former == null ? 0 : former.weightBytes());
+        }
+        try {
+            checkRoom(groups, call.group(), topics, 0, metadata);
+        } catch (ProblemException full) {
+            return false;
+        }
+        return moreBytes <= 0 || moreBytes <= roomBytes(groups);
+    }
+
+    private static long roomBytes(Groups groups) {
+        return MAX_WEIGHT_BYTES
+                - groups.all().stream()
+                        .mapToLong(group ->
+                                group.roster().weightBytes() + group.offsets().weightBytes())
+                        .sum();
+    }
 
     /** Checks that there is room for the member, and for its group and the topics that are new to that. */
     static void checkJoin(Groups groups, String name, Joined member, List<Topic> topics, Metadata metadata) {

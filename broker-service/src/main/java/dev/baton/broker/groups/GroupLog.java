@@ -30,6 +30,7 @@ final class GroupLog {
     private final Coalesced writing;
     private SortedMap<String, List<GroupEntry>> unwritten = new TreeMap<>();
     private List<Runnable> waiting = new ArrayList<>();
+    private long unwrittenWeightBytes;
     private boolean replicating;
     private long checkpointBytes;
     private long bytesSinceCheckpoint;
@@ -45,11 +46,12 @@ final class GroupLog {
 
     void add(String group, GroupEntry entry) {
         unwritten.computeIfAbsent(group, any -> new ArrayList<>()).add(entry);
+        unwrittenWeightBytes += entry.weightBytes();
         writing.request();
     }
 
     boolean isCrowded() {
-        return waiting.size() >= MAX_WAITING;
+        return waiting.size() >= MAX_WAITING || unwrittenWeightBytes >= GroupLimits.MAX_WEIGHT_BYTES;
     }
 
     /**
@@ -69,6 +71,7 @@ final class GroupLog {
         unwritten.forEach((group, entries) -> records.add(new GroupRecord(group, entries)));
         List<Runnable> tasks = waiting;
         unwritten = new TreeMap<>();
+        unwrittenWeightBytes = 0;
         waiting = new ArrayList<>();
         if (leadership.ended()) {
             tasks.forEach(Runnable::run);
@@ -126,9 +129,15 @@ final class GroupLog {
         List<GroupRecord> parts = new ArrayList<>();
         for (GroupRecord record : records) {
             List<GroupEntry> entries = record.entries();
-            for (int from = 0; from < entries.size(); from += ENTRIES_PER_RECORD) {
-                int to = Math.min(entries.size(), from + ENTRIES_PER_RECORD);
-                parts.add(new GroupRecord(record.group(), entries.subList(from, to)));
+            int from = 0;
+            long weightBytes = 0;
+            for (int to = 1; to <= entries.size(); to++) {
+                weightBytes += entries.get(to - 1).weightBytes();
+                if (to == entries.size() || to - from == ENTRIES_PER_RECORD || weightBytes >= BATCH_BYTES) {
+                    parts.add(new GroupRecord(record.group(), entries.subList(from, to)));
+                    from = to;
+                    weightBytes = 0;
+                }
             }
         }
         return parts;

@@ -18,19 +18,37 @@ final class GroupOffsets {
     private final SortedMap<Id, TopicStarted> topics = new TreeMap<>();
     private final SortedMap<PartitionId, Position> positions = new TreeMap<>();
     private final SortedMap<PartitionId, Heeded> heeded = new TreeMap<>();
+    private long weightBytes;
 
     void apply(GroupEntry entry) {
         if (entry instanceof TopicStarted started) {
             topics.put(started.topic(), started);
         } else if (entry instanceof Position position) {
-            positions.put(position.partition(), position);
+            weightBytes += position.weightBytes();
+            forget(positions.put(position.partition(), position));
+        } else if (entry instanceof GroupEntry.PositionDropped dropped) {
+            forget(positions.remove(dropped.partition()));
         } else if (entry instanceof Heeded election) {
             heeded.put(election.partition(), election);
         } else if (entry instanceof TopicDropped dropped) {
             heeded.keySet().removeIf(partition -> partition.topic().equals(dropped.topic()));
             topics.remove(dropped.topic());
             positions.keySet().removeIf(partition -> partition.topic().equals(dropped.topic()));
+            weightBytes =
+                    positions.values().stream().mapToLong(Position::weightBytes).sum();
         }
+    }
+
+    private void forget(@Nullable Position former) {
+        weightBytes -= former == null ? 0 : former.weightBytes();
+    }
+
+    long weightBytes() {
+        return weightBytes;
+    }
+
+    Collection<Position> positions() {
+        return positions.values();
     }
 
     Stream<GroupEntry> entries() {

@@ -13,6 +13,7 @@ import dev.baton.protocol.message.GroupCall.PollGroup;
 import dev.baton.protocol.message.GroupCall.Polled;
 import dev.baton.protocol.message.GroupCall.RemoveMember;
 import dev.baton.protocol.message.GroupCall.Subscription;
+import dev.baton.protocol.message.KafkaGroupCall.Identity;
 import dev.baton.protocol.metadata.Topic;
 import dev.baton.protocol.runtime.Cancellable;
 import dev.baton.protocol.runtime.Responder;
@@ -40,7 +41,10 @@ final class MemberCalls {
 
     void commit(CommitProgress call, Responder<Kept> responder) {
         Coordinator coordinator = coordinators.require(call);
-        Result<Kept> kept = Result.of(() -> pollers(coordinator, call.group()).commit(call.member(), call.progress()));
+        Result<Kept> kept = Result.of(() -> {
+            checkNoKafkaMembers(coordinator, call.group());
+            return pollers(coordinator, call.group()).commit(call.member(), call.progress());
+        });
         answer(coordinator, call.group(), call.member(), kept, responder);
     }
 
@@ -62,6 +66,9 @@ final class MemberCalls {
     void remove(RemoveMember call, Responder<Done> responder) {
         coordinators.decide(call, responder, coordinator -> {
             pollers(coordinator, call.group()).remove(call.member());
+            coordinator
+                    .kafkaMembersOf(coordinator.groups().require(call.group()))
+                    .leave(new Identity(call.member(), null));
             return new Done();
         });
     }
@@ -79,12 +86,20 @@ final class MemberCalls {
             topics.add(topic);
         }
         Groups groups = coordinator.groups();
+        checkNoKafkaMembers(coordinator, call.group());
         GroupLimits.checkJoin(groups, call.group(), joined, topics, cluster.metadata());
         Group group = groups.find(call.group());
         if (group == null) {
             group = groups.open(call.group(), cluster.environment().random().nextLong());
         }
         return coordinator.pollersOf(group).poll(call, joined, topics);
+    }
+
+    private static void checkNoKafkaMembers(Coordinator coordinator, String name) {
+        Group group = coordinator.groups().find(name);
+        if (group != null) {
+            group.checkNoKafkaMembers(", or use another group: a group's members all use one protocol.");
+        }
     }
 
     private static Pollers pollers(Coordinator coordinator, String group) {

@@ -23,6 +23,8 @@ final class Members {
             joined.remove(left.member());
         } else if (entry instanceof Claim claim) {
             claims.put(claim.partition(), claim);
+        } else if (entry instanceof GroupEntry.PositionDropped dropped) {
+            claims.remove(dropped.partition());
         } else if (entry instanceof TopicDropped dropped) {
             claims.keySet().removeIf(partition -> partition.topic().equals(dropped.topic()));
         }

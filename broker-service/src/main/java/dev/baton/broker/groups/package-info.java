@@ -1,6 +1,6 @@
 /**
  * Owns the coordination of consumer groups: their offsets, their members, and their log. Part of the core.
- * Calls leader, log, repair, the protocol and service support.
+ * Calls classic, leader, log, repair, the protocol and service support.
  */
 @NullMarked
 package dev.baton.broker.groups;

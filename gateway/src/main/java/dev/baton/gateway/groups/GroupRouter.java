@@ -4,8 +4,8 @@ import dev.baton.gateway.routing.Router;
 import dev.baton.protocol.error.ErrorCode;
 import dev.baton.protocol.error.Problem;
 import dev.baton.protocol.error.Result;
+import dev.baton.protocol.message.Call;
 import dev.baton.protocol.message.ControllerCall.OpenGroups;
-import dev.baton.protocol.message.GroupCall;
 import dev.baton.protocol.message.GroupCall.Seat;
 import dev.baton.protocol.metadata.GroupsTopic;
 import dev.baton.protocol.metadata.Metadata;
@@ -46,7 +46,7 @@ public final class GroupRouter {
 
     /** Asks the group's coordinator, and its successors, until the deadline. Without a groups topic there is no group. */
     public <R> Cancellable ask(
-            String group, Function<Seat, GroupCall<R>> call, Deadline deadline, Consumer<Result<R>> then) {
+            String group, Function<Seat, ? extends Call<R>> call, Deadline deadline, Consumer<Result<R>> then) {
         var steps = new Steps();
         cluster.topic(
                 GroupsTopic.NAME,
@@ -59,7 +59,7 @@ public final class GroupRouter {
     }
 
     /** Asks every coordinator, of which there are none before the first group. It fails if one of them does. */
-    public <R> void askAll(Function<Seat, GroupCall<R>> call, Deadline deadline, Consumer<Result<List<R>>> then) {
+    public <R> void askAll(Function<Seat, ? extends Call<R>> call, Deadline deadline, Consumer<Result<List<R>>> then) {
         cluster.topic(
                 GroupsTopic.NAME,
                 deadline,
@@ -75,7 +75,10 @@ public final class GroupRouter {
     }
 
     private <R> Cancellable ask(
-            PartitionId partition, Function<Seat, GroupCall<R>> call, Deadline deadline, Consumer<Result<R>> then) {
+            PartitionId partition,
+            Function<Seat, ? extends Call<R>> call,
+            Deadline deadline,
+            Consumer<Result<R>> then) {
         return router.<R>ask(
                 partition,
                 epoch -> call.apply(new Seat(partition, epoch)),

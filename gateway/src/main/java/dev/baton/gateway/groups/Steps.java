@@ -6,11 +6,11 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /** The calls and timers of one piece of work, which end together. */
-final class Steps implements Cancellable {
+public final class Steps implements Cancellable {
     private final List<Cancellable> started = new ArrayList<>();
     private boolean cancelled;
 
-    void add(Cancellable step) {
+    public void add(Cancellable step) {
         if (cancelled) {
             step.cancel();
         } else {
@@ -18,8 +18,14 @@ final class Steps implements Cancellable {
         }
     }
 
+    /** Adds a step, and forgets the earlier ones, which have all ended. */
+    public void replace(Cancellable step) {
+        started.clear();
+        add(step);
+    }
+
     /** For a step that cannot be cancelled itself. */
-    <T> Consumer<T> unlessCancelled(Consumer<T> next) {
+    public <T> Consumer<T> unlessCancelled(Consumer<T> next) {
         return value -> {
             if (!cancelled) {
                 next.accept(value);

@@ -3,6 +3,7 @@ package dev.baton.gateway.kafka;
 import dev.baton.gateway.GatewayNode;
 import dev.baton.gateway.kafka.cluster.ClusterApis;
 import dev.baton.gateway.kafka.fetch.FetchApis;
+import dev.baton.gateway.kafka.groups.GroupApis;
 import dev.baton.gateway.kafka.produce.ProduceApis;
 import dev.baton.gateway.kafka.topics.ConfigApis;
 import dev.baton.gateway.kafka.topics.CreateTopicsApi;
@@ -28,6 +29,7 @@ public final class KafkaApis {
         apis.addAll(new TopicApis(node.cluster(), metadata, node.topics(), node.trimmer(), node.reads()).apis());
         apis.addAll(new ConfigApis(node.topics(), metadata).apis());
         apis.add(ReassignmentsApi.of(metadata));
+        apis.addAll(GroupApis.of(node.cluster(), metadata, endpoint, node.coordinators(), node.groups()));
         return apis;
     }
 }

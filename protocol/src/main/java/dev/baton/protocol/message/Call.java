@@ -5,7 +5,7 @@ import com.fasterxml.jackson.annotation.JsonTypeInfo;
 /** A request from one service to another, answered by an {@code R}. Its record's simple name is its name on the wire. */
 @JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, include = JsonTypeInfo.As.WRAPPER_OBJECT)
 @SuppressWarnings("UnusedTypeParameter") // It ties each call to the type of its reply.
-public sealed interface Call<R> permits BrokerCall, ControllerCall, GroupCall, NodeCall {
+public sealed interface Call<R> permits BrokerCall, ControllerCall, GroupCall, KafkaGroupCall, NodeCall {
     default Lane lane() {
         return Lane.CONTROL;
     }

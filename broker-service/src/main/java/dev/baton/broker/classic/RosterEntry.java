@@ -1,0 +1,79 @@
+package dev.baton.broker.classic;
+
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import dev.baton.protocol.message.KafkaGroupCall.Identity;
+import dev.baton.protocol.message.KafkaGroupCall.Protocol;
+import dev.baton.protocol.message.KafkaGroupCall.Share;
+import dev.baton.protocol.message.KafkaGroupCall.Terms;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One fact about a group's Kafka members, which replaces the earlier one about the same thing. The simple names of these
+ * records, of their fields and of the phases are part of the stored format.
+ */
+@JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, include = JsonTypeInfo.As.WRAPPER_OBJECT)
+public sealed interface RosterEntry {
+    /** What the entry takes in memory, roughly, and more than it takes in the log. */
+    default long weightBytes() {
+        return 0;
+    }
+
+    enum Phase {
+        JOINING,
+        ASSIGNING,
+        STABLE
+    }
+
+    /** Where the group stands. While members are joining, the other fields are those of the last generation. */
+    record Round(int generation, Phase phase, String protocolType, String protocol, String leaderSlot)
+            implements RosterEntry {}
+
+    /**
+     * A member, as of its last join.
+     *
+     * @param generation the one that this join asked for
+     * @param formerId the member id that its instance had before, which may not come back
+     */
+    record Member(
+            Identity who,
+            Terms terms,
+            long joinId,
+            int generation,
+            @Nullable String formerId) implements RosterEntry {
+        /** A static member's next process has the same slot, so one entry passes on its share and its lead. */
+        static String slotOf(Identity who) {
+            return who.instanceId() == null ? "member " + who.memberId() : "instance " + who.instanceId();
+        }
+
+        public String slot() {
+            return slotOf(who);
+        }
+
+        public String id() {
+            return who.memberId();
+        }
+
+        public Optional<byte[]> metadata(String protocol) {
+            return terms.protocols().stream()
+                    .filter(offered -> offered.name().equals(protocol))
+                    .map(Protocol::metadata)
+                    .findFirst();
+        }
+
+        @Override
+        public long weightBytes() {
+            return terms.weightBytes();
+        }
+    }
+
+    /** It counts once a stable round follows. */
+    record Allotted(String slot, Share share) implements RosterEntry {
+        @Override
+        public long weightBytes() {
+            return share.weightBytes();
+        }
+    }
+
+    record Vacated(String slot) implements RosterEntry {}
+}

@@ -1,0 +1,8 @@
+/**
+ * Owns the rules of Kafka's classic group protocol: members, generations and assignments. Part of the core.
+ * Calls the protocol.
+ */
+@NullMarked
+package dev.baton.broker.classic;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,130 @@
+package dev.baton.broker.groups;
+
+import dev.baton.broker.classic.RosterEntry.Phase;
+import dev.baton.protocol.message.KafkaGroupCall.Admission;
+import dev.baton.protocol.message.KafkaGroupCall.Allotment;
+import dev.baton.protocol.message.KafkaGroupCall.Arrival;
+import dev.baton.protocol.message.KafkaGroupCall.AwaitGeneration;
+import dev.baton.protocol.message.KafkaGroupCall.DropMembers;
+import dev.baton.protocol.message.KafkaGroupCall.Identity;
+import dev.baton.protocol.message.KafkaGroupCall.JoinMember;
+import dev.baton.protocol.message.KafkaGroupCall.KeepMember;
+import dev.baton.protocol.message.KafkaGroupCall.Ruling;
+import dev.baton.protocol.message.KafkaGroupCall.Rulings;
+import dev.baton.protocol.message.KafkaGroupCall.SyncMember;
+import dev.baton.protocol.message.KafkaGroupCall.Verdict;
+import dev.baton.protocol.runtime.Responder;
+import dev.baton.support.cluster.ClusterView;
+import java.util.LinkedHashSet;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/** Serves the joins, syncs, heartbeats and departures of Kafka's members. */
+final class KafkaMemberCalls {
+    private static final int MAX_REMEMBERED = 10_000;
+
+    private final ClusterView cluster;
+    private final Coordinators coordinators;
+
+    /** Ids that were handed out and not yet used. A client whose id is forgotten asks for another. */
+    private final Set<String> promised = new LinkedHashSet<>();
+
+    KafkaMemberCalls(ClusterView cluster, Coordinators coordinators) {
+        this.cluster = cluster;
+        this.coordinators = coordinators;
+    }
+
+    void join(JoinMember call, Responder<Admission> responder) {
+        Coordinator coordinator = coordinators.require(call.seat());
+        Admission admission = join(coordinator, call);
+        coordinator.confirmFor(call.group(), call.who(), admission, responder);
+    }
+
+    void awaitGeneration(AwaitGeneration call, Responder<Admission> responder) {
+        Coordinator coordinator = coordinators.require(call.seat());
+        KafkaMembers members = coordinator.kafkaMembersOf(coordinator.groups().require(call.group()));
+        answerWhenDecided(
+                coordinator,
+                call.group(),
+                call.who(),
+                () -> members.admission(call.who()),
+                Admission::verdict,
+                responder);
+    }
+
+    void sync(SyncMember call, Responder<Allotment> responder) {
+        Coordinator coordinator = coordinators.require(call.seat());
+        Group group = coordinator.groups().find(call.group());
+        if (group == null) {
+            coordinator.confirmFor(call.group(), call.who(), Allotment.none(Verdict.UNKNOWN_MEMBER_ID), responder);
+            return;
+        }
+        KafkaMembers members = coordinator.kafkaMembersOf(group);
+        Allotment first = members.sync(call, GroupLimits.roomForMembers(coordinator.groups(), group));
+        // A sync that is pending is not the leader's, so asking again changes nothing.
+        Supplier<Allotment> latest = first.verdict() == Verdict.PENDING ? () -> members.sync(call, 0) : () -> first;
+        answerWhenDecided(coordinator, call.group(), call.who(), latest, Allotment::verdict, responder);
+    }
+
+    void heartbeat(KeepMember call, Responder<Ruling> responder) {
+        Coordinator coordinator = coordinators.require(call.seat());
+        Group group = coordinator.groups().find(call.group());
+        Verdict verdict = group == null
+                ? Verdict.UNKNOWN_MEMBER_ID
+                : group.roster().check(call.who(), call.generation(), Phase.JOINING);
+        coordinator.confirmFor(call.group(), call.who(), new Ruling(verdict), responder);
+    }
+
+    void leave(DropMembers call, Responder<Rulings> responder) {
+        coordinators.decide(call.seat(), responder, coordinator -> {
+            KafkaMembers members =
+                    coordinator.kafkaMembersOf(coordinator.groups().require(call.group()));
+            return new Rulings(call.members().stream().map(members::leave).toList());
+        });
+    }
+
+    private Admission join(Coordinator coordinator, JoinMember call) {
+        Groups groups = coordinator.groups();
+        Group group = groups.find(call.group());
+        if (group != null && !group.members().all().isEmpty()) {
+            return new Admission(Verdict.INCONSISTENT_GROUP_PROTOCOL, null);
+        }
+        String promise = call.group() + "/" + call.who().memberId();
+        if (call.arrival() == Arrival.TO_BE_NAMED) {
+            if (promised.add(promise) && promised.size() > MAX_REMEMBERED) {
+                promised.remove(promised.iterator().next());
+            }
+            return new Admission(Verdict.MEMBER_ID_REQUIRED, null);
+        }
+        boolean isNew = promised.remove(promise) || call.arrival() == Arrival.NAMELESS;
+        if (isNew && !GroupLimits.admitsKafkaMember(groups, group, call)) {
+            return new Admission(Verdict.GROUP_MAX_SIZE_REACHED, null);
+        } else if (group == null) {
+            if (!isNew) {
+                return new Admission(Verdict.UNKNOWN_MEMBER_ID, null);
+            }
+            group = groups.open(call.group(), cluster.environment().random().nextLong());
+        }
+        return coordinator.kafkaMembersOf(group).join(call, isNew, GroupLimits.roomForMembers(groups, group));
+    }
+
+    private static <R> void answerWhenDecided(
+            Coordinator coordinator,
+            String group,
+            Identity who,
+            Supplier<R> latest,
+            Function<R, Verdict> verdict,
+            Responder<R> responder) {
+        BooleanSupplier isDecided = () -> verdict.apply(latest.get()) != Verdict.PENDING;
+        Runnable answer = () -> coordinator.confirmFor(group, who, latest.get(), responder);
+        if (isDecided.getAsBoolean()) {
+            answer.run();
+        } else {
+            KafkaMembers members =
+                    coordinator.kafkaMembersOf(coordinator.groups().require(group));
+            responder.onAbandoned(members.await(who, isDecided, answer)::cancel);
+        }
+    }
+}

@@ -1,0 +1,165 @@
+package dev.baton.broker.groups;
+
+import dev.baton.broker.classic.Joins;
+import dev.baton.broker.classic.Roster;
+import dev.baton.broker.classic.RosterEntry;
+import dev.baton.broker.classic.RosterEntry.Member;
+import dev.baton.broker.classic.Rounds;
+import dev.baton.broker.groups.GroupEntry.Classic;
+import dev.baton.protocol.message.KafkaGroupCall;
+import dev.baton.protocol.message.KafkaGroupCall.Admission;
+import dev.baton.protocol.message.KafkaGroupCall.Allotment;
+import dev.baton.protocol.message.KafkaGroupCall.Identity;
+import dev.baton.protocol.message.KafkaGroupCall.JoinMember;
+import dev.baton.protocol.message.KafkaGroupCall.SyncMember;
+import dev.baton.protocol.message.KafkaGroupCall.Turn;
+import dev.baton.protocol.message.KafkaGroupCall.Verdict;
+import dev.baton.protocol.metadata.Id;
+import dev.baton.protocol.metadata.PartitionId;
+import dev.baton.protocol.runtime.Cancellable;
+import dev.baton.protocol.runtime.Scheduler;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+
+/** The Kafka members of one group, with what only this coordinator knows: their sessions, and the calls that wait. */
+final class KafkaMembers {
+    private final Roster roster;
+    private final Scheduler scheduler;
+    private final Rounds rounds;
+    private final Joins joins;
+    private final Sessions sessions = new Sessions();
+    private final Set<Held> held = new LinkedHashSet<>();
+    private final Map<PartitionId, Turn> lastTurns = new HashMap<>();
+    private boolean changed;
+
+    KafkaMembers(Group group, Scheduler scheduler) {
+        this.scheduler = scheduler;
+        roster = group.roster();
+        Consumer<RosterEntry> log = entry -> {
+            group.write(new Classic(entry));
+            if (entry instanceof RosterEntry.Vacated vacated) {
+                sessions.end(vacated.slot());
+            }
+            changed |= !(entry instanceof Member member) || member.formerId() != null;
+        };
+        rounds = new Rounds(group.name(), roster, log);
+        joins = new Joins(group.name(), roster, rounds, log);
+    }
+
+    Admission join(JoinMember call, boolean isNew, long roomBytes) {
+        Admission admission = joins.join(call, isNew, roomBytes);
+        review();
+        return admission;
+    }
+
+    Admission admission(Identity who) {
+        return joins.admission(who);
+    }
+
+    Allotment sync(SyncMember call, long roomBytes) {
+        Allotment allotment = rounds.sync(call, roomBytes);
+        rounds.advance();
+        review();
+        return allotment;
+    }
+
+    Verdict leave(Identity who) {
+        Member member = roster.holder(who);
+        if (member == null) {
+            return Verdict.UNKNOWN_MEMBER_ID;
+        } else if (!who.memberId().isEmpty() && !who.memberId().equals(member.id())) {
+            return Verdict.FENCED_INSTANCE_ID;
+        }
+        rounds.remove(member, "left");
+        rounds.advance();
+        review();
+        return Verdict.ACCEPTED;
+    }
+
+    /** Takes note of a commit, unless its gateway's same or a later one has reached the partition. */
+    boolean takeTurn(PartitionId partition, Turn turn) {
+        Turn last = lastTurns.get(partition);
+        if (last != null && last.sender() == turn.sender() && last.sequence() >= turn.sequence()) {
+            return false;
+        }
+        lastTurns.put(partition, turn);
+        return true;
+    }
+
+    void keepTurnsOf(Predicate<Id> topics) {
+        lastTurns.keySet().removeIf(partition -> !topics.test(partition.topic()));
+    }
+
+    /** Keeps a member alive until the hold is cancelled. */
+    Cancellable hold(Identity who) {
+        Member member = roster.holder(who);
+        return member != null && member.id().equals(who.memberId())
+                ? sessions.hold(member.slot())
+                : Cancellable.NOTHING;
+    }
+
+    /** Runs the task once the wait is over or has lasted long enough, unless it is cancelled first. */
+    Cancellable await(Identity who, BooleanSupplier isOver, Runnable task) {
+        var call = new Held(who, isOver, task);
+        held.add(call);
+        return call::end;
+    }
+
+    void pass(long millis) {
+        roster.members().stream()
+                .filter(member ->
+                        sessions.pass(member.slot(), millis) >= member.terms().sessionMillis())
+                .toList()
+                .forEach(member ->
+                        rounds.remove(member, "was silent for " + member.terms().sessionMillis() + " ms"));
+        rounds.pass(millis);
+        review();
+    }
+
+    void dismiss() {
+        List.copyOf(held).forEach(Held::finish);
+    }
+
+    private void review() {
+        if (changed) {
+            changed = false;
+            List.copyOf(held).stream()
+                    .filter(call -> call.isOver.getAsBoolean())
+                    .forEach(Held::finish);
+        }
+    }
+
+    private final class Held {
+        private final BooleanSupplier isOver;
+        private final Runnable task;
+        private final Cancellable hold;
+        private final Cancellable timer;
+
+        Held(Identity who, BooleanSupplier isOver, Runnable task) {
+            this.isOver = isOver;
+            this.task = task;
+            hold = hold(who);
+            timer = scheduler.after(KafkaGroupCall.HOLD_MILLIS, this::finish);
+        }
+
+        void finish() {
+            if (held.contains(this)) {
+                end();
+                task.run();
+            }
+        }
+
+        void end() {
+            if (held.remove(this)) {
+                timer.cancel();
+                hold.cancel();
+            }
+        }
+    }
+}

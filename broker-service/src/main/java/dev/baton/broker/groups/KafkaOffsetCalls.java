@@ -1,0 +1,148 @@
+package dev.baton.broker.groups;
+
+import dev.baton.broker.classic.RosterEntry.Phase;
+import dev.baton.broker.groups.GroupEntry.Position;
+import dev.baton.broker.groups.GroupEntry.PositionDropped;
+import dev.baton.broker.groups.GroupEntry.TopicDropped;
+import dev.baton.protocol.message.KafkaGroupCall.Bookmark;
+import dev.baton.protocol.message.KafkaGroupCall.Bookmarks;
+import dev.baton.protocol.message.KafkaGroupCall.DropOffsets;
+import dev.baton.protocol.message.KafkaGroupCall.DroppedOffsets;
+import dev.baton.protocol.message.KafkaGroupCall.FetchOffsets;
+import dev.baton.protocol.message.KafkaGroupCall.Ruling;
+import dev.baton.protocol.message.KafkaGroupCall.StoreOffsets;
+import dev.baton.protocol.message.KafkaGroupCall.Summary;
+import dev.baton.protocol.message.KafkaGroupCall.Verdict;
+import dev.baton.protocol.message.Place;
+import dev.baton.protocol.metadata.Id;
+import dev.baton.protocol.metadata.Metadata;
+import dev.baton.protocol.metadata.PartitionId;
+import dev.baton.protocol.metadata.Topic;
+import dev.baton.protocol.runtime.Responder;
+import dev.baton.support.cluster.ClusterView;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** Serves Kafka's calls for offsets. They are the offsets of HTTP's members too. */
+final class KafkaOffsetCalls {
+    private final ClusterView cluster;
+    private final Coordinators coordinators;
+
+    KafkaOffsetCalls(ClusterView cluster, Coordinators coordinators) {
+        this.cluster = cluster;
+        this.coordinators = coordinators;
+    }
+
+    void store(StoreOffsets call, Responder<Ruling> responder) {
+        coordinators.afterMetadata(call.metadataVersion(), responder, () -> {
+            Coordinator coordinator = coordinators.require(call.seat());
+            Verdict verdict = judge(coordinator.groups().find(call.group()), call);
+            var ruling = new Ruling(verdict == Verdict.ACCEPTED ? store(coordinator, call) : verdict);
+            coordinator.confirmFor(call.group(), call.who(), ruling, responder);
+        });
+    }
+
+    /** It does not go by this broker's metadata: an offset left out for a topic not yet heard of would restart a consumer. */
+    void fetch(FetchOffsets call, Responder<Bookmarks> responder) {
+        coordinators.decide(
+                call.seat(),
+                responder,
+                coordinator -> new Bookmarks(coordinator.groups().require(call.group()).offsets().positions().stream()
+                        .map(position -> new Bookmark(position.partition(), position.offset(), position.metadata()))
+                        .toList()));
+    }
+
+    void drop(DropOffsets call, Responder<DroppedOffsets> responder) {
+        coordinators.decide(call.seat(), responder, coordinator -> {
+            Group group = coordinator.groups().require(call.group());
+            if (!group.roster().isEmpty()
+                    && !group.roster().round().protocolType().equals(Summary.CONSUMER)) {
+                return new DroppedOffsets(Verdict.NON_EMPTY_GROUP, List.of());
+            }
+            List<String> inUse = new ArrayList<>();
+            call.partitions().forEach((topic, partitions) -> {
+                if (group.isAskedFor(topic)) {
+                    inUse.add(topic);
+                } else if (!partitions.isEmpty()) {
+                    drop(group, partitions);
+                }
+            });
+            coordinator.kafkaMembersOf(group).keepTurnsOf(group.offsets()::reads);
+            return new DroppedOffsets(Verdict.ACCEPTED, inUse);
+        });
+    }
+
+    private static Verdict judge(@Nullable Group group, StoreOffsets call) {
+        if (group == null) {
+            return call.generation() < 0 ? Verdict.ACCEPTED : Verdict.ILLEGAL_GENERATION;
+        } else if (call.generation() < 0
+                && group.roster().isEmpty()
+                && group.members().all().isEmpty()) {
+            return Verdict.ACCEPTED;
+        }
+        // While others are joining, a member still commits what it is about to give up.
+        return group.roster().check(call.who(), call.generation(), Phase.ASSIGNING);
+    }
+
+    private Verdict store(Coordinator coordinator, StoreOffsets call) {
+        Metadata metadata = cluster.metadata();
+        SortedMap<Id, Topic> topics = new TreeMap<>();
+        for (Bookmark mark : call.offsets()) {
+            if (metadata.partition(mark.partition()) == null) {
+                throw coordinators.missingTopic(call.metadataVersion());
+            }
+            topics.computeIfAbsent(mark.partition().topic(), id -> Topic.existing(metadata, id));
+        }
+        Groups groups = coordinator.groups();
+        if (!GroupLimits.admitsOffsets(groups, call, List.copyOf(topics.values()), metadata)) {
+            return Verdict.INVALID_COMMIT_OFFSET_SIZE;
+        }
+        Group found = groups.find(call.group());
+        Group group = found != null
+                ? found
+                : groups.open(call.group(), cluster.environment().random().nextLong());
+        KafkaMembers members = coordinator.kafkaMembersOf(group);
+        for (Topic topic : topics.values()) {
+            if (!group.offsets().reads(topic.id())) {
+                group.start(topic, new Place.Earliest(), metadata);
+                members.keepTurnsOf(group.offsets()::reads);
+            }
+        }
+        Set<PartitionId> polled = new HashSet<>();
+        for (Bookmark mark : call.offsets()) {
+            PartitionId partition = mark.partition();
+            if (members.takeTurn(partition, call.turn())) {
+                // To a former HTTP member this is a reset, so that its late receipt does not count.
+                boolean wasPolled = group.members().claim(partition) != null;
+                long resetAt =
+                        wasPolled ? group.nextGeneration() : group.offsets().resetAt(partition);
+                var position = new Position(partition, mark.offset(), mark.metadata(), resetAt);
+                if (!position.equals(group.offsets().position(partition))) {
+                    group.write(position);
+                }
+                if (wasPolled) {
+                    polled.add(partition);
+                }
+            }
+        }
+        coordinator.pollersOf(group).wereReset(polled);
+        return Verdict.ACCEPTED;
+    }
+
+    private static void drop(Group group, List<PartitionId> partitions) {
+        Id topic = partitions.get(0).topic();
+        partitions.stream()
+                .filter(partition -> group.offsets().position(partition) != null)
+                .forEach(partition -> group.write(new PositionDropped(partition)));
+        if (group.offsets().reads(topic)
+                && group.offsets().positions().stream()
+                        .noneMatch(left -> left.partition().topic().equals(topic))) {
+            group.write(new TopicDropped(topic));
+        }
+    }
+}

@@ -1,0 +1,102 @@
+package dev.baton.broker.groups;
+
+import dev.baton.broker.classic.Roster;
+import dev.baton.broker.classic.RosterEntry.Member;
+import dev.baton.broker.classic.RosterEntry.Phase;
+import dev.baton.broker.classic.RosterEntry.Round;
+import dev.baton.broker.groups.GroupEntry.Joined;
+import dev.baton.protocol.message.KafkaGroupCall.Identity;
+import dev.baton.protocol.message.KafkaGroupCall.Inspection;
+import dev.baton.protocol.message.KafkaGroupCall.Owned;
+import dev.baton.protocol.message.KafkaGroupCall.Participant;
+import dev.baton.protocol.message.KafkaGroupCall.Share;
+import dev.baton.protocol.message.KafkaGroupCall.Summary;
+import dev.baton.protocol.metadata.Metadata;
+import dev.baton.protocol.metadata.PartitionId;
+import dev.baton.protocol.metadata.Topic;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/** Shows the members of each protocol in the terms of the other, and Kafka's in its own. */
+final class KafkaViews {
+    private static final String HTTP = "http";
+
+    private KafkaViews() {}
+
+    static Summary summary(Group group) {
+        Round round = group.roster().round();
+        if (!group.members().all().isEmpty()) {
+            return new Summary(group.name(), "Stable", Summary.CONSUMER);
+        }
+        String state = group.roster().isEmpty()
+                ? "Empty"
+                : switch (round.phase()) {
+                    case JOINING -> "PreparingRebalance";
+                    case ASSIGNING -> "CompletingRebalance";
+                    case STABLE -> "Stable";
+                };
+        return new Summary(group.name(), state, round.protocolType());
+    }
+
+    static Inspection inspect(Group group, Metadata metadata) {
+        Roster roster = group.roster();
+        if (!group.members().all().isEmpty()) {
+            return new Inspection(summary(group), HTTP, pollers(group, metadata));
+        }
+        boolean stable = !roster.isEmpty() && roster.round().phase() == Phase.STABLE;
+        String protocol = stable ? roster.round().protocol() : "";
+        return new Inspection(
+                summary(group),
+                protocol,
+                roster.members().stream()
+                        .map(member -> new Participant(
+                                member.who(),
+                                member.terms().clientId(),
+                                member.terms().clientHost(),
+                                member.terms().topics(),
+                                member.metadata(protocol).orElse(new byte[0]),
+                                roster.shareOf(member)))
+                        .toList());
+    }
+
+    /** The Kafka member that owns each partition. An assignment may name partitions that do not exist. */
+    static SortedMap<PartitionId, String> owners(Roster roster, Metadata metadata) {
+        SortedMap<PartitionId, String> owners = new TreeMap<>();
+        for (Member member : roster.members()) {
+            for (Owned owned : roster.shareOf(member).owned()) {
+                Topic topic = metadata.topic(owned.topic());
+                if (topic != null && !topic.isInternal()) {
+                    owned.partitions().forEach(index -> owners.put(new PartitionId(topic.id(), index), member.id()));
+                }
+            }
+        }
+        return owners;
+    }
+
+    private static List<Participant> pollers(Group group, Metadata metadata) {
+        Map<String, List<Owned>> shares = new HashMap<>();
+        for (var started : group.offsets().topics()) {
+            Topic topic = metadata.topics().get(started.topic());
+            SortedMap<String, List<Integer>> indexes = new TreeMap<>();
+            for (int index = 0; topic != null && index < topic.partitions().size(); index++) {
+                String owner = group.members().owner(topic.name(), topic.partitionId(index));
+                if (owner != null) {
+                    indexes.computeIfAbsent(owner, any -> new ArrayList<>()).add(index);
+                }
+            }
+            indexes.forEach((owner, owned) ->
+                    shares.computeIfAbsent(owner, any -> new ArrayList<>()).add(new Owned(started.name(), owned)));
+        }
+        List<Participant> members = new ArrayList<>();
+        for (Joined joined : group.members().all()) {
+            var share = new Share(new byte[0], shares.getOrDefault(joined.member(), List.of()));
+            members.add(new Participant(
+                    new Identity(joined.member(), null), HTTP, "", joined.topics(), new byte[0], share));
+        }
+        return members;
+    }
+}

@@ -1,0 +1,79 @@
+package dev.baton.gateway.kafka.groups;
+
+import dev.baton.gateway.groups.GroupRouter;
+import dev.baton.gateway.groups.Steps;
+import dev.baton.gateway.kafka.wire.Timeouts;
+import dev.baton.protocol.error.Result;
+import dev.baton.protocol.message.Call;
+import dev.baton.protocol.message.GroupCall.Seat;
+import dev.baton.protocol.message.KafkaGroupCall.Turn;
+import dev.baton.protocol.message.KafkaGroupCall.Verdict;
+import dev.baton.protocol.runtime.Cancellable;
+import dev.baton.protocol.runtime.Deadline;
+import dev.baton.support.cluster.ClusterView;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+
+/** Calls to coordinators on behalf of Kafka's clients. Used on the node's thread. */
+final class CoordinatorCalls {
+    private final ClusterView cluster;
+    private final GroupRouter router;
+    private @Nullable Turn lastTurn;
+
+    CoordinatorCalls(ClusterView cluster, GroupRouter router) {
+        this.cluster = cluster;
+        this.router = router;
+    }
+
+    RandomGenerator random() {
+        return cluster.environment().random();
+    }
+
+    Turn nextTurn() {
+        lastTurn = lastTurn == null
+                ? new Turn(random().nextLong(), 0)
+                : new Turn(lastTurn.sender(), lastTurn.sequence() + 1);
+        return lastTurn;
+    }
+
+    <R> Cancellable ask(String group, Function<Seat, Call<R>> call, Consumer<Result<R>> then) {
+        return router.ask(group, call, deadline(), then);
+    }
+
+    <R> void askAll(Function<Seat, Call<R>> call, Consumer<Result<List<R>>> then) {
+        router.askAll(call, deadline(), then);
+    }
+
+    /** For a call that may create the cluster's first group. */
+    <R> void openAndAsk(Steps steps, String group, Function<Seat, Call<R>> call, Consumer<Result<R>> then) {
+        Deadline deadline = deadline();
+        router.open(
+                deadline,
+                steps.unlessCancelled(opened -> opened.match(
+                        metadata -> steps.add(router.ask(group, call, deadline, then)),
+                        problem -> then.accept(problem.result()))));
+    }
+
+    /** Asks again for as long as the answer is that other members are awaited. The coordinator bounds that wait. */
+    <R> void askUntilDecided(
+            Steps steps,
+            String group,
+            Function<Seat, Call<R>> call,
+            Function<R, Verdict> verdict,
+            Consumer<Result<R>> then) {
+        steps.replace(ask(group, call, result -> {
+            if (result instanceof Result.Ok<R> ok && verdict.apply(ok.value()) == Verdict.PENDING) {
+                askUntilDecided(steps, group, call, verdict, then);
+            } else {
+                then.accept(result);
+            }
+        }));
+    }
+
+    private Deadline deadline() {
+        return cluster.deadlineAfter(Timeouts.standard());
+    }
+}

@@ -1,0 +1,157 @@
+package dev.baton.gateway.kafka.groups;
+
+import dev.baton.gateway.groups.GroupAdmin;
+import dev.baton.gateway.kafka.wire.Api;
+import dev.baton.gateway.kafka.wire.KafkaExchange;
+import dev.baton.gateway.kafka.wire.Timeouts;
+import dev.baton.protocol.error.ErrorCode;
+import dev.baton.protocol.error.Problem;
+import dev.baton.protocol.error.Result;
+import dev.baton.protocol.message.Call;
+import dev.baton.protocol.message.KafkaGroupCall.InspectGroup;
+import dev.baton.protocol.message.KafkaGroupCall.Inspection;
+import dev.baton.protocol.message.KafkaGroupCall.Owned;
+import dev.baton.protocol.message.KafkaGroupCall.Participant;
+import dev.baton.protocol.message.KafkaGroupCall.Summaries;
+import dev.baton.protocol.message.KafkaGroupCall.SummarizeGroups;
+import dev.baton.protocol.message.KafkaGroupCall.Summary;
+import dev.baton.support.access.Caller;
+import dev.baton.support.access.Rule;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import org.apache.kafka.common.message.DeleteGroupsRequestData;
+import org.apache.kafka.common.message.DeleteGroupsResponseData;
+import org.apache.kafka.common.message.DeleteGroupsResponseData.DeletableGroupResult;
+import org.apache.kafka.common.message.DescribeGroupsRequestData;
+import org.apache.kafka.common.message.DescribeGroupsResponseData;
+import org.apache.kafka.common.message.DescribeGroupsResponseData.DescribedGroup;
+import org.apache.kafka.common.message.DescribeGroupsResponseData.DescribedGroupMember;
+import org.apache.kafka.common.message.ListGroupsRequestData;
+import org.apache.kafka.common.message.ListGroupsResponseData;
+import org.apache.kafka.common.message.ListGroupsResponseData.ListedGroup;
+import org.apache.kafka.common.protocol.ApiKeys;
+import org.apache.kafka.common.protocol.Errors;
+
+/** ListGroups, DescribeGroups and DeleteGroups, for the groups of both protocols. */
+final class GroupAdminApis {
+    private static final String CLASSIC = "classic";
+    private static final int FIRST_VERSION_WITHOUT_DEAD_GROUPS = 6;
+
+    private final CoordinatorCalls calls;
+    private final GroupAdmin admin;
+
+    GroupAdminApis(CoordinatorCalls calls, GroupAdmin admin) {
+        this.calls = calls;
+        this.admin = admin;
+    }
+
+    List<Api> apis() {
+        return List.of(
+                Api.of(ApiKeys.LIST_GROUPS, 0, 5, ListGroupsRequestData.class, this::list),
+                Api.of(ApiKeys.DESCRIBE_GROUPS, 0, 6, DescribeGroupsRequestData.class, this::describe),
+                Api.of(ApiKeys.DELETE_GROUPS, 0, 2, DeleteGroupsRequestData.class, this::delete));
+    }
+
+    /** A connection does not say which broker its client takes it for, so each lists all groups. */
+    private void list(ListGroupsRequestData request, KafkaExchange exchange) {
+        var response = new ListGroupsResponseData();
+        exchange.<Result<List<Summaries>>>ask(done -> calls.askAll(SummarizeGroups::new, done), result -> {
+            result.match(
+                    answers -> answers.stream()
+                            .flatMap(answer -> answer.groups().stream())
+                            .filter(group -> exchange.caller().mayReadGroup(group.name())
+                                    && passes(request.statesFilter(), group.state())
+                                    && passes(request.typesFilter(), CLASSIC))
+                            .sorted(Comparator.comparing(Summary::name))
+                            .forEach(group -> response.groups()
+                                    .add(new ListedGroup()
+                                            .setGroupId(group.name())
+                                            .setProtocolType(group.protocolType())
+                                            .setGroupState(group.state())
+                                            .setGroupType(CLASSIC))),
+                    problem -> response.setErrorCode(GroupErrors.code(problem, Errors.NONE)));
+            exchange.reply(response);
+        });
+    }
+
+    private static boolean passes(List<String> filter, String value) {
+        return filter.isEmpty()
+                || filter.stream().anyMatch(wanted -> wanted.trim().equalsIgnoreCase(value));
+    }
+
+    private void describe(DescribeGroupsRequestData request, KafkaExchange exchange) {
+        var response = new DescribeGroupsResponseData();
+        var parts = new GroupParts(exchange, exchange.version());
+        boolean explains = exchange.version() >= FIRST_VERSION_WITHOUT_DEAD_GROUPS;
+        for (String group : new LinkedHashSet<>(request.groups())) {
+            var answer = new DescribedGroup().setGroupId(group);
+            response.groups().add(answer);
+            GroupErrors.barring(exchange, group, Rule.READ_GROUP)
+                    .ifPresentOrElse(
+                            refusal -> answer.setErrorCode(refusal.code())
+                                    .setErrorMessage(explains ? refusal.detail() : null),
+                            () -> parts.<Inspection>add(
+                                    done -> calls.ask(group, seat -> new InspectGroup(seat, group), done),
+                                    found -> fill(answer, found, exchange.caller()),
+                                    problem -> answer.setGroupState("Dead")
+                                            .setErrorCode(GroupErrors.code(
+                                                    problem, explains ? Errors.GROUP_ID_NOT_FOUND : Errors.NONE))
+                                            .setErrorMessage(explains ? explanation(group, problem) : null),
+                                    answer));
+        }
+        parts.replyWhenDone(() -> response);
+    }
+
+    private static String explanation(String group, Problem problem) {
+        return problem.code() == ErrorCode.UNKNOWN_GROUP ? "Group " + group + " not found." : problem.detail();
+    }
+
+    private static void fill(DescribedGroup answer, Inspection group, Caller caller) {
+        answer.setGroupState(group.summary().state())
+                .setProtocolType(group.summary().protocolType())
+                .setProtocolData(group.protocol());
+        boolean consumes = group.summary().protocolType().equals(Summary.CONSUMER);
+        for (Participant member : group.members()) {
+            List<String> topics =
+                    member.topics().stream().filter(caller::mayReadTopic).toList();
+            List<Owned> owned = member.share().owned().stream()
+                    .filter(one -> caller.mayReadTopic(one.topic()))
+                    .toList();
+            boolean hides = !topics.equals(member.topics())
+                    || !owned.equals(member.share().owned());
+            boolean polls = member.metadata().length == 0 && !group.protocol().isEmpty();
+            boolean rewritten = consumes && (hides || polls);
+            answer.members()
+                    .add(new DescribedGroupMember()
+                            .setMemberId(member.who().memberId())
+                            .setGroupInstanceId(member.who().instanceId())
+                            .setClientId(member.clientId())
+                            .setClientHost(member.clientHost())
+                            .setMemberMetadata(rewritten ? ConsumerBytes.subscription(topics) : member.metadata())
+                            .setMemberAssignment(
+                                    rewritten
+                                            ? ConsumerBytes.assignment(owned)
+                                            : member.share().bytes()));
+        }
+    }
+
+    private void delete(DeleteGroupsRequestData request, KafkaExchange exchange) {
+        var response = new DeleteGroupsResponseData();
+        var parts = new GroupParts(exchange, exchange.version());
+        for (String group : new LinkedHashSet<>(request.groupsNames())) {
+            var answer = new DeletableGroupResult().setGroupId(group);
+            response.results().add(answer);
+            GroupErrors.barring(exchange, group, Rule.ADMIN_GROUP)
+                    .ifPresentOrElse(
+                            refusal -> answer.setErrorCode(refusal.code()),
+                            () -> parts.<Call.Done>add(
+                                    done -> admin.delete(group, Timeouts.standard(), done),
+                                    deleted -> {},
+                                    problem ->
+                                            answer.setErrorCode(GroupErrors.code(problem, Errors.GROUP_ID_NOT_FOUND)),
+                                    answer));
+        }
+        parts.replyWhenDone(() -> response);
+    }
+}

@@ -1,0 +1,29 @@
+package dev.baton.gateway.kafka.groups;
+
+import dev.baton.gateway.groups.GroupAdmin;
+import dev.baton.gateway.groups.GroupRouter;
+import dev.baton.gateway.kafka.wire.Api;
+import dev.baton.gateway.kafka.wire.Endpoint;
+import dev.baton.gateway.kafka.wire.MetadataSource;
+import dev.baton.support.cluster.ClusterView;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The APIs of Kafka's classic group protocol. Any connection serves any group. */
+public final class GroupApis {
+    private GroupApis() {}
+
+    public static List<Api> of(
+            ClusterView cluster, MetadataSource source, Endpoint endpoint, GroupRouter router, GroupAdmin admin) {
+        var calls = new CoordinatorCalls(cluster, router);
+        List<Api> apis = new ArrayList<>();
+        apis.add(new FindCoordinatorApi(source, endpoint).api());
+        apis.add(new JoinGroupApi(calls).api());
+        apis.addAll(new MemberApis(calls).apis());
+        apis.add(new OffsetCommitApi(calls, source).api());
+        apis.add(new OffsetFetchApi(calls, source).api());
+        apis.add(new OffsetDeleteApi(calls, source).api());
+        apis.addAll(new GroupAdminApis(calls, admin).apis());
+        return apis;
+    }
+}

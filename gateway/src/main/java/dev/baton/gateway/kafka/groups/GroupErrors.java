@@ -1,0 +1,48 @@
+package dev.baton.gateway.kafka.groups;
+
+import dev.baton.gateway.groups.GroupNames;
+import dev.baton.gateway.kafka.wire.KafkaExchange;
+import dev.baton.gateway.kafka.wire.Refusal;
+import dev.baton.protocol.error.Problem;
+import dev.baton.protocol.error.Result;
+import dev.baton.protocol.message.KafkaGroupCall.Verdict;
+import dev.baton.support.access.Rule;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.kafka.common.protocol.Errors;
+
+/** Kafka's errors for what goes wrong with a group. */
+final class GroupErrors {
+    private GroupErrors() {}
+
+    /** Why the caller may not use the group, if it meets none of the rules or the name is not a group's. */
+    static Optional<Refusal> barring(KafkaExchange exchange, String group, Rule... anyOf) {
+        if (Result.of(() -> GroupNames.group(group)) instanceof Result.Failed<String> failed) {
+            return Optional.of(
+                    new Refusal(Errors.INVALID_GROUP_ID, failed.problem().detail()));
+        } else if (Stream.of(anyOf).anyMatch(rule -> exchange.may(rule, group))) {
+            return Optional.empty();
+        }
+        return anyOf[0].unmetBy(exchange.caller(), Map.of("group", group))
+                .map(right -> new Refusal(
+                        Errors.GROUP_AUTHORIZATION_FAILED,
+                        exchange.caller().lacks(right).detail()));
+    }
+
+    static short code(Verdict verdict) {
+        return (verdict == Verdict.ACCEPTED ? Errors.NONE : Errors.valueOf(verdict.name())).code();
+    }
+
+    /** What a missing group means differs from one API to the next. */
+    static short code(Problem problem, Errors ifNoGroup) {
+        Errors error = switch (problem.code()) {
+            case UNKNOWN_GROUP -> ifNoGroup;
+            case GROUP_ACTIVE -> Errors.NON_EMPTY_GROUP;
+            case UNKNOWN_TOPIC -> Errors.UNKNOWN_TOPIC_OR_PARTITION;
+            case INVALID_REQUEST, TOO_LARGE, INTERNAL_ERROR -> Errors.UNKNOWN_SERVER_ERROR;
+            default -> Errors.COORDINATOR_NOT_AVAILABLE;
+        };
+        return error.code();
+    }
+}

@@ -1,0 +1,182 @@
+package dev.baton.gateway.kafka.groups;
+
+import dev.baton.gateway.groups.Steps;
+import dev.baton.gateway.kafka.wire.Api;
+import dev.baton.gateway.kafka.wire.KafkaExchange;
+import dev.baton.gateway.kafka.wire.KafkaTopics;
+import dev.baton.gateway.kafka.wire.Refusal;
+import dev.baton.protocol.error.Result;
+import dev.baton.protocol.message.KafkaGroupCall.Admission;
+import dev.baton.protocol.message.KafkaGroupCall.Arrival;
+import dev.baton.protocol.message.KafkaGroupCall.AwaitGeneration;
+import dev.baton.protocol.message.KafkaGroupCall.Generation;
+import dev.baton.protocol.message.KafkaGroupCall.Identity;
+import dev.baton.protocol.message.KafkaGroupCall.JoinMember;
+import dev.baton.protocol.message.KafkaGroupCall.Protocol;
+import dev.baton.protocol.message.KafkaGroupCall.Summary;
+import dev.baton.protocol.message.KafkaGroupCall.Terms;
+import dev.baton.protocol.message.KafkaGroupCall.Verdict;
+import dev.baton.protocol.runtime.Cancellable;
+import dev.baton.support.access.Rule;
+import java.util.List;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.apache.kafka.common.message.JoinGroupRequestData;
+import org.apache.kafka.common.message.JoinGroupResponseData;
+import org.apache.kafka.common.message.JoinGroupResponseData.JoinGroupResponseMember;
+import org.apache.kafka.common.protocol.ApiKeys;
+import org.apache.kafka.common.protocol.Errors;
+
+/** JoinGroup. The gateway makes the member's id, so that a join that it sends again adds no second member. */
+final class JoinGroupApi {
+    private static final int MAX_NAME_CHARS = 249;
+    private static final int MIN_SESSION_MILLIS = 6_000;
+    private static final int MAX_SESSION_MILLIS = 30 * 60_000;
+    private static final int MAX_PROTOCOLS = 32;
+    private static final int MAX_ID_PREFIX_CHARS = 100;
+    private static final int FIRST_VERSION_THAT_COMES_BACK = 4;
+    private static final int FIRST_VERSION_THAT_SKIPS = 9;
+
+    private record Outcome(String memberId, Result<Admission> admission) {}
+
+    private final CoordinatorCalls calls;
+
+    JoinGroupApi(CoordinatorCalls calls) {
+        this.calls = calls;
+    }
+
+    Api api() {
+        return Api.of(ApiKeys.JOIN_GROUP, 0, 9, JoinGroupRequestData.class, this::join);
+    }
+
+    private void join(JoinGroupRequestData request, KafkaExchange exchange) {
+        var response = new JoinGroupResponseData().setMemberId(request.memberId());
+        Terms terms;
+        try {
+            terms = terms(request, exchange);
+        } catch (Refusal refusal) {
+            exchange.reply(response.setErrorCode(refusal.code()));
+            return;
+        }
+        short version = exchange.version();
+        Arrival arrival = !request.memberId().isEmpty()
+                ? Arrival.NAMED
+                : request.groupInstanceId() == null && version >= FIRST_VERSION_THAT_COMES_BACK
+                        ? Arrival.TO_BE_NAMED
+                        : Arrival.NAMELESS;
+        exchange.<Outcome>await(done -> send(request, arrival, terms, done), outcome -> {
+            outcome.admission()
+                    .match(
+                            admission -> fill(response, outcome.memberId(), admission, terms, version),
+                            problem -> response.setErrorCode(GroupErrors.code(problem, Errors.UNKNOWN_MEMBER_ID)));
+            exchange.reply(response);
+        });
+    }
+
+    private Cancellable send(JoinGroupRequestData request, Arrival arrival, Terms terms, Consumer<Outcome> done) {
+        String group = request.groupId();
+        String instanceId = request.groupInstanceId();
+        String memberId = arrival == Arrival.NAMED
+                ? request.memberId()
+                : newMemberId(instanceId != null ? instanceId : terms.clientId());
+        var who = new Identity(memberId, instanceId);
+        long joinId = calls.random().nextLong();
+        Consumer<Result<Admission>> finish = result -> done.accept(new Outcome(memberId, result));
+        var steps = new Steps();
+        calls.<Admission>openAndAsk(
+                steps, group, seat -> new JoinMember(seat, group, who, arrival, joinId, terms), result -> {
+                    if (result instanceof Result.Ok<Admission> ok && ok.value().verdict() == Verdict.PENDING) {
+                        calls.askUntilDecided(
+                                steps,
+                                group,
+                                seat -> new AwaitGeneration(seat, group, who),
+                                Admission::verdict,
+                                finish);
+                    } else {
+                        finish.accept(result);
+                    }
+                });
+        return steps;
+    }
+
+    /** It goes into logs and paths, so it keeps only the plain characters of the client's text. */
+    private String newMemberId(String name) {
+        return head(name, MAX_ID_PREFIX_CHARS).replaceAll("[^A-Za-z0-9._-]", "_") + "-"
+                + new UUID(calls.random().nextLong(), calls.random().nextLong());
+    }
+
+    private static Terms terms(JoinGroupRequestData request, KafkaExchange exchange) {
+        GroupErrors.barring(exchange, request.groupId(), Rule.WRITE_GROUP).ifPresent(refusal -> {
+            throw refusal;
+        });
+        int sessionMillis = request.sessionTimeoutMs();
+        List<Protocol> protocols = request.protocols().stream()
+                .map(offered -> new Protocol(offered.name(), offered.metadata()))
+                .toList();
+        require(
+                sessionMillis >= MIN_SESSION_MILLIS && sessionMillis <= MAX_SESSION_MILLIS,
+                Errors.INVALID_SESSION_TIMEOUT);
+        require(!request.protocolType().isEmpty() && !protocols.isEmpty(), Errors.INCONSISTENT_GROUP_PROTOCOL);
+        require(
+                protocols.size() <= MAX_PROTOCOLS
+                        && Stream.concat(
+                                        Stream.of(
+                                                request.protocolType(),
+                                                Objects.toString(request.groupInstanceId(), "")),
+                                        protocols.stream().map(Protocol::name))
+                                .allMatch(name -> name.length() <= MAX_NAME_CHARS),
+                Errors.INVALID_REQUEST);
+        require(
+                protocols.stream().mapToLong(one -> one.metadata().length).sum() <= ConsumerBytes.MAX_BYTES,
+                Errors.GROUP_MAX_SIZE_REACHED);
+        List<String> topics =
+                request.protocolType().equals(Summary.CONSUMER) ? ConsumerBytes.topics(protocols) : List.of();
+        topics.forEach(topic -> KafkaTopics.authorize(exchange, Rule.READ_TOPIC, topic));
+        return new Terms(
+                head(exchange.clientId(), MAX_NAME_CHARS),
+                exchange.clientHost(),
+                sessionMillis,
+                request.rebalanceTimeoutMs() < 0 ? sessionMillis : request.rebalanceTimeoutMs(),
+                request.protocolType(),
+                protocols,
+                topics);
+    }
+
+    private static void fill(
+            JoinGroupResponseData response, String memberId, Admission admission, Terms terms, short version) {
+        response.setErrorCode(GroupErrors.code(admission.verdict()));
+        Generation generation = admission.generation();
+        if (generation != null || admission.verdict() == Verdict.MEMBER_ID_REQUIRED) {
+            response.setMemberId(memberId);
+        }
+        if (generation != null) {
+            response.setGenerationId(generation.number())
+                    .setProtocolType(terms.protocolType())
+                    .setProtocolName(generation.protocol())
+                    .setLeader(generation.leaderId())
+                    .setSkipAssignment(version >= FIRST_VERSION_THAT_SKIPS
+                            && generation.assigned()
+                            && memberId.equals(generation.leaderId()));
+            generation
+                    .candidates()
+                    .forEach(one -> response.members()
+                            .add(new JoinGroupResponseMember()
+                                    .setMemberId(one.who().memberId())
+                                    .setGroupInstanceId(one.who().instanceId())
+                                    .setMetadata(one.metadata())));
+        }
+    }
+
+    private static void require(boolean condition, Errors otherwise) {
+        if (!condition) {
+            throw new Refusal(otherwise, otherwise.message());
+        }
+    }
+
+    private static String head(String text, int characters) {
+        return text.substring(
+                0, text.offsetByCodePoints(0, Math.min(characters, text.codePointCount(0, text.length()))));
+    }
+}

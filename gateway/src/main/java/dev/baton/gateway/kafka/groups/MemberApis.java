@@ -1,0 +1,159 @@
+package dev.baton.gateway.kafka.groups;
+
+import dev.baton.gateway.groups.Steps;
+import dev.baton.gateway.kafka.wire.Api;
+import dev.baton.gateway.kafka.wire.KafkaExchange;
+import dev.baton.gateway.kafka.wire.Refusal;
+import dev.baton.protocol.error.Result;
+import dev.baton.protocol.message.KafkaGroupCall.Allotment;
+import dev.baton.protocol.message.KafkaGroupCall.DropMembers;
+import dev.baton.protocol.message.KafkaGroupCall.Identity;
+import dev.baton.protocol.message.KafkaGroupCall.KeepMember;
+import dev.baton.protocol.message.KafkaGroupCall.Ruling;
+import dev.baton.protocol.message.KafkaGroupCall.Rulings;
+import dev.baton.protocol.message.KafkaGroupCall.Share;
+import dev.baton.protocol.message.KafkaGroupCall.SyncMember;
+import dev.baton.protocol.message.KafkaGroupCall.Verdict;
+import dev.baton.support.access.Rule;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Function;
+import org.apache.kafka.common.message.HeartbeatRequestData;
+import org.apache.kafka.common.message.HeartbeatResponseData;
+import org.apache.kafka.common.message.LeaveGroupRequestData;
+import org.apache.kafka.common.message.LeaveGroupResponseData;
+import org.apache.kafka.common.message.LeaveGroupResponseData.MemberResponse;
+import org.apache.kafka.common.message.SyncGroupRequestData;
+import org.apache.kafka.common.message.SyncGroupResponseData;
+import org.apache.kafka.common.protocol.ApiKeys;
+import org.apache.kafka.common.protocol.ApiMessage;
+import org.apache.kafka.common.protocol.Errors;
+
+/** SyncGroup, Heartbeat and LeaveGroup. */
+final class MemberApis {
+    private static final int FIRST_BATCHED_LEAVE = 3;
+
+    private final CoordinatorCalls calls;
+
+    MemberApis(CoordinatorCalls calls) {
+        this.calls = calls;
+    }
+
+    List<Api> apis() {
+        return List.of(
+                Api.of(ApiKeys.SYNC_GROUP, 0, 5, SyncGroupRequestData.class, this::sync),
+                Api.of(ApiKeys.HEARTBEAT, 0, 4, HeartbeatRequestData.class, this::heartbeat),
+                Api.of(ApiKeys.LEAVE_GROUP, 0, 5, LeaveGroupRequestData.class, this::leave));
+    }
+
+    private void sync(SyncGroupRequestData request, KafkaExchange exchange) {
+        String group = request.groupId();
+        var response = new SyncGroupResponseData();
+        if (isBarred(exchange, group, response::setErrorCode)) {
+            return;
+        }
+        long bytes = request.assignments().stream()
+                .mapToLong(given -> given.memberId().length() + given.assignment().length)
+                .sum();
+        if (bytes > ConsumerBytes.MAX_BYTES) {
+            exchange.reply(response.setErrorCode(Errors.GROUP_MAX_SIZE_REACHED.code()));
+            return;
+        }
+        Map<String, Share> shares = new TreeMap<>();
+        request.assignments().forEach(given -> shares.put(given.memberId(), ConsumerBytes.share(given.assignment())));
+        var who = new Identity(request.memberId(), request.groupInstanceId());
+        exchange.<Result<Allotment>>await(
+                done -> {
+                    var steps = new Steps();
+                    calls.askUntilDecided(
+                            steps,
+                            group,
+                            seat -> new SyncMember(
+                                    seat,
+                                    group,
+                                    who,
+                                    request.generationId(),
+                                    request.protocolType(),
+                                    request.protocolName(),
+                                    shares),
+                            Allotment::verdict,
+                            done);
+                    return steps;
+                },
+                result -> {
+                    result.match(
+                            allotment -> fill(response, allotment),
+                            problem -> response.setErrorCode(GroupErrors.code(problem, Errors.UNKNOWN_MEMBER_ID)));
+                    exchange.reply(response);
+                });
+    }
+
+    private static void fill(SyncGroupResponseData response, Allotment allotment) {
+        response.setErrorCode(GroupErrors.code(allotment.verdict())).setAssignment(allotment.bytes());
+        if (allotment.verdict() == Verdict.ACCEPTED) {
+            response.setProtocolType(allotment.protocolType()).setProtocolName(allotment.protocol());
+        }
+    }
+
+    private void heartbeat(HeartbeatRequestData request, KafkaExchange exchange) {
+        String group = request.groupId();
+        var response = new HeartbeatResponseData();
+        if (isBarred(exchange, group, response::setErrorCode)) {
+            return;
+        }
+        var who = new Identity(request.memberId(), request.groupInstanceId());
+        exchange.<Result<Ruling>>await(
+                done -> calls.ask(group, seat -> new KeepMember(seat, group, who, request.generationId()), done),
+                result -> {
+                    result.match(
+                            ruling -> response.setErrorCode(GroupErrors.code(ruling.verdict())),
+                            problem -> response.setErrorCode(GroupErrors.code(problem, Errors.UNKNOWN_MEMBER_ID)));
+                    exchange.reply(response);
+                });
+    }
+
+    /** It goes on if the connection closes, as a consumer's may right after it has sent this. */
+    private void leave(LeaveGroupRequestData request, KafkaExchange exchange) {
+        String group = request.groupId();
+        var response = new LeaveGroupResponseData();
+        if (isBarred(exchange, group, response::setErrorCode)) {
+            return;
+        }
+        boolean batched = exchange.version() >= FIRST_BATCHED_LEAVE;
+        List<Identity> members = batched
+                ? request.members().stream()
+                        .map(one -> new Identity(one.memberId(), one.groupInstanceId()))
+                        .toList()
+                : List.of(new Identity(request.memberId(), null));
+        exchange.<Result<Rulings>>ask(
+                done -> calls.ask(group, seat -> new DropMembers(seat, group, members), done), result -> {
+                    result.match(
+                            rulings -> {
+                                if (!batched) {
+                                    response.setErrorCode(
+                                            GroupErrors.code(rulings.verdicts().get(0)));
+                                }
+                                for (int i = 0; batched && i < members.size(); i++) {
+                                    response.members()
+                                            .add(new MemberResponse()
+                                                    .setMemberId(members.get(i).memberId())
+                                                    .setGroupInstanceId(
+                                                            members.get(i).instanceId())
+                                                    .setErrorCode(GroupErrors.code(
+                                                            rulings.verdicts().get(i))));
+                                }
+                            },
+                            problem -> response.setErrorCode(GroupErrors.code(problem, Errors.UNKNOWN_MEMBER_ID)));
+                    exchange.reply(response);
+                });
+    }
+
+    /** Replies with the refusal, if there is one. */
+    private static boolean isBarred(KafkaExchange exchange, String group, Function<Short, ApiMessage> refused) {
+        Optional<Refusal> refusal = GroupErrors.barring(exchange, group, Rule.WRITE_GROUP);
+        refusal.ifPresent(why -> exchange.reply(refused.apply(why.code())));
+        return refusal.isPresent();
+    }
+}

@@ -1,0 +1,208 @@
+package dev.baton.protocol.message;
+
+import dev.baton.protocol.message.GroupCall.Seat;
+import dev.baton.protocol.metadata.PartitionId;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Kafka's classic group protocol, as a gateway passes it to a group's coordinator. As with {@link GroupCall}, all are
+ * safe to repeat, and each is answered only once a write that followed it is committed.
+ */
+public sealed interface KafkaGroupCall<R> extends Call<R> {
+    /** How long a call that waits for other members is held before it is answered {@link Verdict#PENDING}. */
+    long HOLD_MILLIS = 1_500;
+
+    /** The most that the members of one group may weigh, with their assignments. */
+    int MAX_GROUP_BYTES = 2 << 20;
+
+    /** What an object on the heap is taken to weigh, beside its text or bytes. */
+    int OBJECT_BYTES = 64;
+
+    Seat seat();
+
+    @Override
+    default Lane lane() {
+        return Lane.FETCH;
+    }
+
+    /** But for the first two, these are Kafka's errors of the same names. */
+    enum Verdict {
+        ACCEPTED,
+        PENDING,
+        MEMBER_ID_REQUIRED,
+        UNKNOWN_MEMBER_ID,
+        FENCED_INSTANCE_ID,
+        ILLEGAL_GENERATION,
+        REBALANCE_IN_PROGRESS,
+        INCONSISTENT_GROUP_PROTOCOL,
+        GROUP_MAX_SIZE_REACHED,
+        INVALID_COMMIT_OFFSET_SIZE,
+        NON_EMPTY_GROUP
+    }
+
+    record Ruling(Verdict verdict) {}
+
+    /** Whom a request speaks for. A static member has an instance id, which outlives its process. */
+    record Identity(String memberId, @Nullable String instanceId) {}
+
+    /** A way of assigning that a member supports, and what it tells the leader for that. */
+    record Protocol(String name, byte[] metadata) {}
+
+    /**
+     * What a member joins with. Part of the stored format.
+     *
+     * @param topics those that a consumer's metadata names
+     */
+    record Terms(
+            String clientId,
+            String clientHost,
+            int sessionMillis,
+            int rebalanceMillis,
+            String protocolType,
+            List<Protocol> protocols,
+            List<String> topics) {
+        public long weightBytes() {
+            return 16L * OBJECT_BYTES
+                    + clientId.length()
+                    + protocols.stream()
+                            .mapToLong(one -> 2L * OBJECT_BYTES + one.name().length() + one.metadata().length)
+                            .sum()
+                    + topics.stream()
+                            .mapToLong(topic -> OBJECT_BYTES + topic.length())
+                            .sum();
+        }
+    }
+
+    /** Part of the stored format. */
+    record Owned(String topic, List<Integer> partitions) {}
+
+    /**
+     * What the leader gave a member. Part of the stored format.
+     *
+     * @param owned the partitions that the bytes name, if they are a consumer's
+     */
+    record Share(byte[] bytes, List<Owned> owned) {
+        public static final Share NOTHING = new Share(new byte[0], List.of());
+
+        public long weightBytes() {
+            return bytes.length
+                    + owned.stream()
+                            .mapToLong(one -> 2L * OBJECT_BYTES
+                                    + one.topic().length()
+                                    + 20L * one.partitions().size())
+                            .sum();
+        }
+    }
+
+    /** Where the member id of a join comes from. */
+    enum Arrival {
+        /** The client sent it. */
+        NAMED,
+        /** The gateway made it, and the client must come back with it, so that its own retries add no members. */
+        TO_BE_NAMED,
+        /** The gateway made it, for a static member or for a client too old to come back. */
+        NAMELESS
+    }
+
+    /** The join id is random, and tells a repeat from the member's next join. */
+    record JoinMember(Seat seat, String group, Identity who, Arrival arrival, long joinId, Terms terms)
+            implements KafkaGroupCall<Admission> {}
+
+    /** Follows a join that is pending. */
+    record AwaitGeneration(Seat seat, String group, Identity who) implements KafkaGroupCall<Admission> {}
+
+    record Admission(Verdict verdict, @Nullable Generation generation) {}
+
+    /**
+     * The generation that a join led to.
+     *
+     * @param candidates empty but for the leader
+     * @param assigned whether the assignments stand already, as when a static member returns
+     */
+    record Generation(int number, String protocol, String leaderId, List<Candidate> candidates, boolean assigned) {}
+
+    record Candidate(Identity who, byte[] metadata) {}
+
+    /** The shares, by member id, count only from the leader. */
+    record SyncMember(
+            Seat seat,
+            String group,
+            Identity who,
+            int generation,
+            @Nullable String protocolType,
+            @Nullable String protocol,
+            Map<String, Share> shares)
+            implements KafkaGroupCall<Allotment> {}
+
+    record Allotment(Verdict verdict, String protocolType, String protocol, byte[] bytes) {
+        public static Allotment none(Verdict verdict) {
+            return new Allotment(verdict, "", "", new byte[0]);
+        }
+    }
+
+    record KeepMember(Seat seat, String group, Identity who, int generation) implements KafkaGroupCall<Ruling> {}
+
+    /** An empty member id stands for whoever has the instance id. */
+    record DropMembers(Seat seat, String group, List<Identity> members) implements KafkaGroupCall<Rulings> {}
+
+    record Rulings(List<Verdict> verdicts) {}
+
+    record Bookmark(
+            PartitionId partition, long offset, @Nullable String metadata) {
+        public long weightBytes() {
+            return weightOf(metadata);
+        }
+
+        public static long weightOf(@Nullable String metadata) {
+            return metadata == null ? 0 : OBJECT_BYTES + 2L * metadata.length();
+        }
+    }
+
+    /** A commit's place among those of one run of a gateway. Offsets may move back, so a late copy must not count. */
+    record Turn(long sender, long sequence) {}
+
+    /**
+     * Sets offsets. With a negative generation and no ids, it speaks for no member and may create the group.
+     *
+     * @param metadataVersion one at which all the partitions exist
+     */
+    record StoreOffsets(
+            Seat seat,
+            String group,
+            Identity who,
+            int generation,
+            Turn turn,
+            long metadataVersion,
+            List<Bookmark> offsets)
+            implements KafkaGroupCall<Ruling> {}
+
+    record FetchOffsets(Seat seat, String group) implements KafkaGroupCall<Bookmarks> {}
+
+    record Bookmarks(List<Bookmark> offsets) {}
+
+    /** Forgets offsets, which are listed under their topics' names, but for the topics that a member reads. */
+    record DropOffsets(Seat seat, String group, Map<String, List<PartitionId>> partitions)
+            implements KafkaGroupCall<DroppedOffsets> {}
+
+    record DroppedOffsets(Verdict verdict, List<String> topicsInUse) {}
+
+    /** Describes a group of either protocol in Kafka's terms. */
+    record InspectGroup(Seat seat, String group) implements KafkaGroupCall<Inspection> {}
+
+    record Inspection(Summary summary, String protocol, List<Participant> members) {}
+
+    /** A member that polls over HTTP has no metadata, and its share has no bytes. */
+    record Participant(
+            Identity who, String clientId, String clientHost, List<String> topics, byte[] metadata, Share share) {}
+
+    record SummarizeGroups(Seat seat) implements KafkaGroupCall<Summaries> {}
+
+    record Summaries(List<Summary> groups) {}
+
+    /** The state has Kafka's name for it. The protocol type is empty if no Kafka member has ever joined. */
+    record Summary(String name, String state, String protocolType) {
+        public static final String CONSUMER = "consumer";
+    }
+}

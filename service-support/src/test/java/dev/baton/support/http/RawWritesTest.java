@@ -47,8 +47,10 @@ class RawWritesTest extends OnJetty {
     void linesAreTheSameHoweverTheyWereSaved(String body) {
         post(RAW + "?split=lines&key=k", body, "Content-Type", FORM).ok();
 
-        assertThat(stored().valueStream().map(record -> record.get("value").asString())).containsExactly(" a", "é😀");
-        assertThat(stored().valueStream().map(record -> record.get("key").asString())).containsExactly("k", "k");
+        assertThat(stored().valueStream().map(record -> record.get("value").asString()))
+                .containsExactly(" a", "é😀");
+        assertThat(stored().valueStream().map(record -> record.get("key").asString()))
+                .containsExactly("k", "k");
     }
 
     @Test

@@ -3,6 +3,7 @@ package dev.baton.protocol.metadata;
 import static java.util.Objects.requireNonNull;
 
 import dev.baton.protocol.error.ErrorCode;
+import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -100,10 +101,14 @@ public record Layout(
 
     private static boolean isOn(Set<Integer> known, Place place) {
         Move move = place.move();
-        return !place.replicas().isEmpty()
-                && known.containsAll(place.replicas())
-                && Set.copyOf(place.replicas()).size() == place.replicas().size()
-                && (move == null || (!move.to().isEmpty() && known.containsAll(move.to())));
+        return namesSomeOf(known, place.replicas())
+                && (move == null || (namesSomeOf(place.replicas(), move.from()) && namesSomeOf(known, move.to())));
+    }
+
+    private static boolean namesSomeOf(Collection<Integer> brokers, List<Integer> named) {
+        return !named.isEmpty()
+                && brokers.containsAll(named)
+                && Set.copyOf(named).size() == named.size();
     }
 
     private static void require(boolean sound, String otherwise) {

@@ -77,7 +77,8 @@ final class OpenRequest implements KafkaExchange {
 
     @Override
     public String clientHost() {
-        return connection.clientHost();
+        // Kafka puts a slash first, and scripts that read its tools' output expect it.
+        return "/" + connection.clientHost();
     }
 
     @Override

@@ -50,11 +50,11 @@ public record Following(PartitionLog log, int leaderEpoch, Owner owner) {
         } else if (order instanceof SyncOrder.Restart restart) {
             owner.startAgain(
                     "starting again, since the leader's log starts after this one's end",
-                    done -> restarts.run(this, restart.snapshot(), done));
+                    done -> restarts.run(this, restart.snapshot(), log::restartFrom, done));
         } else if (order instanceof SyncOrder.Skip skip) {
             owner.cutBack(
                     "passing over the records from offset " + log.end().offset() + ", which no live replica can read",
-                    done -> log.skipTo(skip.snapshot(), done));
+                    done -> restarts.run(this, skip.snapshot(), log::skipTo, done));
         }
     }
 

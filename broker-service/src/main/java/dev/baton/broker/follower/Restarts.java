@@ -4,8 +4,9 @@ import dev.baton.broker.keys.KeyRefill;
 import dev.baton.broker.log.PartitionLog;
 import dev.baton.protocol.metadata.Partition;
 import dev.baton.support.cluster.ClusterView;
+import java.util.function.BiConsumer;
 
-/** Starts a log again at its leader's start, with the idempotency keys of the records that retention has removed. */
+/** Moves a log past records that retention or damage has taken from its leader, and keeps their idempotency keys. */
 record Restarts(ClusterView cluster, int selfId, int leaderId) {
     private static final long RETRY_MILLIS = 500;
 
@@ -13,7 +14,7 @@ record Restarts(ClusterView cluster, int selfId, int leaderId) {
      * The keys come first: once the log has caught up, this may be the only replica left. If they cannot be had, the log
      * stays as it is, and its next leader gives the order again.
      */
-    void run(Following following, byte[] snapshot, Runnable done) {
+    void run(Following following, byte[] snapshot, BiConsumer<byte[], Runnable> move, Runnable done) {
         PartitionLog log = following.log();
         KeyRefill.run(cluster, selfId, log.id(), log.keys().menderFor(snapshot), 0, outcome -> {
             Partition row = cluster.metadata().partition(log.id());
@@ -22,7 +23,7 @@ record Restarts(ClusterView cluster, int selfId, int leaderId) {
             } else if (outcome.silent().contains(leaderId)) {
                 cluster.scheduler().after(RETRY_MILLIS, done);
             } else {
-                log.restartFrom(snapshot, done);
+                move.accept(snapshot, done);
             }
         });
     }

@@ -1,5 +1,6 @@
 package dev.baton.broker.log;
 
+import dev.baton.protocol.error.Result;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -19,15 +20,23 @@ public final class KeyMender {
      */
     public record Gap(KeyRange numbers, int missing, long fromOffset) {}
 
+    /** Derives a gap's entries from the log's batches. */
+    @FunctionalInterface
+    interface LogSearch {
+        LogSearch NONE = (gap, then) -> then.accept(Result.ok(List.of()));
+
+        void entries(Gap gap, Consumer<Result<List<KeyEntry>>> then);
+    }
+
     private static final String IF_IT_FAILS = "its idempotency keys could not be mended";
 
     private final LogWriter writer;
-    private final LogReader reader;
+    private final LogSearch search;
     private final Function<LogState, KeyView> views;
 
-    KeyMender(LogWriter writer, LogReader reader, Function<LogState, KeyView> views) {
+    KeyMender(LogWriter writer, LogSearch search, Function<LogState, KeyView> views) {
         this.writer = writer;
-        this.reader = reader;
+        this.search = search;
         this.views = views;
     }
 
@@ -43,7 +52,7 @@ public final class KeyMender {
 
     /** Fills the gap from the batches that the log still has. */
     public void fillFromLog(Gap gap, Consumer<Optional<Gap>> then) {
-        reader.keyEntries(
+        search.entries(
                 gap,
                 read -> read.match(
                         entries -> fill(gap.numbers(), entries, then), unreadable -> then.accept(Optional.of(gap))));

@@ -118,13 +118,20 @@ public final class Keys {
 
     /** Mends the keys of the log as it is. */
     public KeyMender mender() {
-        return new KeyMender(writer, reader, state -> view(state, state.keys().written()));
+        return new KeyMender(
+                writer, reader::keyEntries, state -> view(state, state.keys().written()));
     }
 
-    /** Gathers the keys of the log that this snapshot would start. They are harmless if it never does. */
+    /**
+     * Gathers the keys of the log that this snapshot would start or extend. They are harmless if it never does. Their
+     * batches lie past this log's end, so it is not searched for them.
+     */
     public KeyMender menderFor(byte[] snapshot) {
         Snapshot start = Snapshot.decode(snapshot);
-        return new KeyMender(writer, reader, state -> new KeyView(files, start.keys(), start.epochs(), start.offset()));
+        return new KeyMender(
+                writer,
+                KeyMender.LogSearch.NONE,
+                state -> new KeyView(files, start.keys(), start.epochs(), start.offset()));
     }
 
     /** One file more than is searched stays, for the keys that a truncation brings back within the limit. */

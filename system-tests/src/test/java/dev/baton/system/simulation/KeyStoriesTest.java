@@ -234,6 +234,25 @@ class KeyStoriesTest extends Story {
     }
 
     @Test
+    void aFollowerThatPassesOverRottenRecordsStillLearnsTheirKeys() {
+        startWithReplicas(2);
+        cluster.runFor(4_000);
+        cluster.network.loseReplies(SYNCS);
+        KeyedRequest paid = written("paid");
+        written("later");
+        awaitIsr(1);
+        cluster.runFor(2_000);
+        broker(1).rot(partition(), "paid/0;");
+        cluster.network.heal();
+        awaitIsr(1, 2);
+
+        broker(1).kill();
+
+        assertWritten(send(request("new")), false);
+        assertWritten(send(paid), true);
+    }
+
+    @Test
     void aKeyThatNoReplicaHasIsGivenUpAndTheRestAreKept() {
         startWithReplicas(2, SHORT_RETENTION);
         KeyedRequest lost = written("lost");

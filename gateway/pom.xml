@@ -41,6 +41,16 @@
       <artifactId>snappy-java</artifactId>
       <version>1.1.10.7</version>
     </dependency>
+    <!-- OpenApiFiles names the version too. -->
+    <dependency>
+      <groupId>org.webjars</groupId>
+      <artifactId>swagger-ui</artifactId>
+      <version>5.35.1</version>
+    </dependency>
+    <dependency>
+      <groupId>org.yaml</groupId>
+      <artifactId>snakeyaml</artifactId>
+    </dependency>
     <!-- DashboardFiles names the version too. -->
     <dependency>
       <groupId>org.webjars.npm</groupId>

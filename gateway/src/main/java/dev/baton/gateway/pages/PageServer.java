@@ -29,13 +29,18 @@ final class PageServer implements JettyServerCustomizer {
     private static final String POLICY =
             "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 
-    private record File(ByteBuffer bytes, String type, String tag) {}
+    private record File(ByteBuffer bytes, String type, String tag) {
+        static File of(byte[] bytes, String type) {
+            return new File(ByteBuffer.allocateDirect(bytes.length).put(bytes).flip().asReadOnlyBuffer(), type, '"' + DigestUtils.md5DigestAsHex(bytes) + '"');
+        }
+    }
 
     private final Map<String, Supplier<File>> files = new HashMap<>();
 
     PageServer(List<Pages> all) {
         all.forEach(pages -> pages.resourcesByPath()
                 .forEach((path, resource) -> files.put(path, SingletonSupplier.of(() -> load(resource)))));
+        all.forEach(pages -> pages.jsonByPath().forEach((path, json) -> files.put(path, SingletonSupplier.of(() -> File.of(json.get(), "application/json")))));
     }
 
     @Override
@@ -71,11 +76,7 @@ final class PageServer implements JettyServerCustomizer {
 
     private static File load(String resource) {
         try {
-            byte[] bytes = new ClassPathResource(resource).getContentAsByteArray();
-            return new File(
-                    ByteBuffer.allocateDirect(bytes.length).put(bytes).flip().asReadOnlyBuffer(),
-                    MimeTypes.DEFAULTS.getMimeByExtension(resource) + ";charset=utf-8",
-                    '"' + DigestUtils.md5DigestAsHex(bytes) + '"');
+            return File.of(new ClassPathResource(resource).getContentAsByteArray(), MimeTypes.DEFAULTS.getMimeByExtension(resource) + ";charset=utf-8");
         } catch (IOException failed) {
             throw new UncheckedIOException(failed);
         }

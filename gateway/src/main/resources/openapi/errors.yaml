@@ -1,0 +1,141 @@
+components:
+  responses:
+    Problem:
+      description: Any call may get 400, 401, 403, 408, 413, 429 or a 5xx. The schema of `code` lists them.
+      headers: {Retry-After: {description: 'Seconds, with 429 and 503', schema: {type: integer}}}
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+          example:
+            type: about:blank
+            title: Bad Request
+            status: 400
+            code: invalid_request
+            detail: Unknown parameter 'timout'. Did you mean 'timeout'?
+            retryable: false
+    NotFound:
+      description: The topic, partition, group or broker does not exist.
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+          example:
+            type: about:blank
+            title: Not Found
+            status: 404
+            code: unknown_topic
+            detail: There is no topic 'orders'.
+            retryable: false
+    Conflict:
+      description: The cluster's state forbids it, and `detail` says why.
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+          example:
+            type: about:blank
+            title: Conflict
+            status: 409
+            code: group_active
+            detail: The group 'billing' still has members.
+            retryable: false
+    Expired:
+      description: Retention or a trim has passed the reader.
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+          example:
+            type: about:blank
+            title: Gone
+            status: 410
+            code: offset_expired
+            detail: The partition starts at offset 1000.
+            retryable: false
+            start_offset: 1000
+    OutOfRange:
+      description: The offset lies outside the partition.
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+          example:
+            type: about:blank
+            title: Range Not Satisfiable
+            status: 416
+            code: offset_out_of_range
+            detail: The partition ends at offset 42.
+            retryable: false
+            end_offset: 42
+    Unprocessable:
+      description: There are too few brokers, or an idempotency key came with other records.
+      content:
+        application/problem+json:
+          schema: {$ref: '#/components/schemas/Problem'}
+          example:
+            type: about:blank
+            title: Unprocessable Entity
+            status: 422
+            code: not_enough_brokers
+            detail: A replication factor of 5 needs 5 brokers.
+            retryable: false
+  schemas:
+    ErrorCode:
+      description: |
+        | Status | Code |
+        |---|---|
+        | 400 | `invalid_request` |
+        | 401 | `unauthenticated` |
+        | 403 | `forbidden` |
+        | 404 | `unknown_topic`, `unknown_partition`, `unknown_group`, `unknown_broker`, `unknown_route` |
+        | 405 | `method_not_allowed` |
+        | 408 | `request_timeout` |
+        | 409 | `topic_exists`, `not_owner`, `group_active`, `unsafe_operation` |
+        | 410 | `offset_expired` |
+        | 413 | `too_large` |
+        | 416 | `offset_out_of_range` |
+        | 421 | `not_leader` (only from a broker that is called directly) |
+        | 422 | `not_enough_brokers`, `idempotency_key_reused` |
+        | 429 | `overloaded` |
+        | 500 | `internal_error`, `records_damaged` |
+        | 503 | `not_enough_replicas`, `partition_offline`, `no_controller`, `issuer_unavailable` |
+        | 504 | `outcome_unknown` |
+        | 507 | `disk_full` |
+      type: string
+      enum: [invalid_request, unauthenticated, forbidden, unknown_topic, unknown_partition, unknown_group,
+        unknown_broker, unknown_route, method_not_allowed, request_timeout, topic_exists, not_owner, group_active,
+        unsafe_operation, offset_expired, too_large, offset_out_of_range, not_leader, not_enough_brokers,
+        idempotency_key_reused, overloaded, internal_error, records_damaged, not_enough_replicas, partition_offline,
+        no_controller, issuer_unavailable, outcome_unknown, disk_full]
+    Problem:
+      description: An RFC 9457 problem. The optional fields come with the codes that they explain.
+      type: object
+      required: [type, title, status, code, detail, retryable]
+      properties:
+        type: {type: string}
+        title: {type: string}
+        status: {type: integer}
+        code: {$ref: '#/components/schemas/ErrorCode'}
+        detail: {type: string, description: 'What went wrong, and what to do'}
+        retryable: {type: boolean, description: Whether sending the same request again is safe and may succeed}
+        index: {type: integer, description: 'The record at fault, from 0'}
+        line: {type: integer, description: Where the body is malformed}
+        column: {type: integer}
+        limit: {type: number, description: The limit that was passed}
+        partition: {type: integer}
+        start_offset: {type: integer, format: int64}
+        end_offset: {type: integer, format: int64}
+        known_end_offset:
+          type: integer
+          format: int64
+          description: The furthest that a replica is known to reach, when an election is refused
+        cursor: {type: string, description: Continues a topic-wide read after the records that are gone}
+        records:
+          type: array
+          items: {$ref: '#/components/schemas/Outcome'}
+          description: What became of each record of a write
+        lost:
+          type: array
+          items: {$ref: '#/components/schemas/TopicPartition'}
+          description: Where a commit did not count
+        committed: {type: array, items: {$ref: '#/components/schemas/Offset'}, description: Where it did}
+        replicas: {type: integer, description: How many a broker still holds}
+        leader_id: {type: integer}
+        leader_url: {type: string}
+        controller_url: {type: string}

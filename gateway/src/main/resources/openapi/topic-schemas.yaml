@@ -1,0 +1,168 @@
+components:
+  schemas:
+    TopicConfig:
+      type: object
+      properties:
+        min.insync.replicas:
+          type: integer
+          format: int64
+          description: Writes are refused with fewer in sync. Half the factor, rounded up, unless set.
+        retention.ms: {type: integer, format: int64, description: '7 days by default. -1 keeps for ever.'}
+        retention.bytes:
+          type: integer
+          format: int64
+          description: For each partition. -1, the default, is no limit.
+        segment.bytes: {type: integer, format: int64, description: '1 GiB by default'}
+        segment.ms: {type: integer, format: int64, description: '7 days by default'}
+        max.message.bytes: {type: integer, format: int64, description: '1 MiB by default, 8 MiB at most'}
+        idempotency.ms:
+          type: integer
+          format: int64
+          description: How long a partition remembers a key, 7 days by default
+        idempotency.keys: {type: integer, format: int64, description: 'How many it remembers, 100000 by default'}
+      additionalProperties: false
+    NewTopic:
+      type: object
+      properties:
+        partitions: {type: integer, description: '1 by default, 10000 at most'}
+        replication_factor: {type: integer, description: The cluster's default unless given}
+        config: {$ref: '#/components/schemas/TopicConfig'}
+      additionalProperties: false
+    TopicChange:
+      type: object
+      properties:
+        partitions: {type: integer, description: Only rises}
+        replication_factor: {type: integer}
+        config:
+          type: object
+          additionalProperties: {type: [integer, 'null'], format: int64}
+          description: The keys of `TopicConfig`. Null takes one back to its default.
+      additionalProperties: false
+    Topic:
+      type: object
+      required: [name, id, replication_factor, config, partitions]
+      properties:
+        name: {type: string}
+        id: {type: string}
+        replication_factor: {type: integer}
+        config: {$ref: '#/components/schemas/TopicConfig'}
+        partitions: {type: array, items: {$ref: '#/components/schemas/Partition'}}
+      examples:
+        - name: orders
+          id: ToT-HZU5k59lVpGIPIOw3A
+          replication_factor: 2
+          config: {min.insync.replicas: 1}
+          partitions:
+            - partition: 0
+              leader: 1
+              leader_epoch: 0
+              replicas: [1, 2]
+              isr: [1, 2]
+              start_offset: 0
+              end_offset: 42
+              size_bytes: 5120
+    AlteredTopic:
+      type: object
+      required: [name, id, replication_factor, config, partitions, warnings]
+      properties:
+        name: {type: string}
+        id: {type: string}
+        replication_factor: {type: integer}
+        config: {$ref: '#/components/schemas/TopicConfig'}
+        partitions: {type: array, items: {$ref: '#/components/schemas/Partition'}}
+        warnings: {type: array, items: {type: string}}
+      examples:
+        - name: orders
+          id: ToT-HZU5k59lVpGIPIOw3A
+          replication_factor: 2
+          config: {min.insync.replicas: 1}
+          partitions:
+            - partition: 0
+              leader: 1
+              leader_epoch: 0
+              replicas: [1, 2]
+              isr: [1, 2]
+              start_offset: 0
+              end_offset: 42
+              size_bytes: 5120
+          warnings: []
+    Topics:
+      type: object
+      required: [topics]
+      properties:
+        topics: {type: array, items: {$ref: '#/components/schemas/Topic'}}
+      examples:
+        - topics:
+            - name: orders
+              id: ToT-HZU5k59lVpGIPIOw3A
+              replication_factor: 2
+              config: {min.insync.replicas: 1}
+              partitions:
+                - partition: 0
+                  leader: 1
+                  leader_epoch: 0
+                  replicas: [1, 2]
+                  isr: [1, 2]
+                  start_offset: 0
+                  end_offset: 42
+                  size_bytes: 5120
+    Partition:
+      description: The offsets and the size are null if the leader does not answer promptly.
+      type: object
+      required: [partition, leader, leader_epoch, replicas, isr, start_offset, end_offset, size_bytes]
+      properties:
+        partition: {type: integer}
+        leader: {type: [integer, 'null'], description: Null while it is offline}
+        leader_epoch: {type: integer}
+        replicas: {type: array, items: {type: integer}, description: The preferred leader first}
+        isr: {type: array, items: {type: integer}, description: The replicas in sync}
+        start_offset: {type: [integer, 'null'], format: int64}
+        end_offset: {type: [integer, 'null'], format: int64}
+        size_bytes: {type: [integer, 'null'], format: int64}
+    DeletedTopic:
+      type: object
+      required: [name, id, deleted]
+      properties:
+        name: {type: string}
+        id: {type: string}
+        deleted: {type: boolean}
+      examples: [{name: orders, id: ToT-HZU5k59lVpGIPIOw3A, deleted: true}]
+    Trimmed:
+      type: object
+      required: [topic, partition, start_offset]
+      properties:
+        topic: {type: string}
+        partition: {type: integer}
+        start_offset: {type: integer, format: int64}
+      examples: [{topic: orders, partition: 0, start_offset: 1}]
+    Verdict:
+      type: object
+      required: [identical, partitions]
+      properties:
+        identical: {type: boolean, description: True only if all replicas answered alike}
+        partitions: {type: array, items: {$ref: '#/components/schemas/PartitionVerdict'}}
+      examples:
+        - identical: true
+          partitions:
+            - partition: 0
+              identical: true
+              start_offset: 0
+              end_offset: 42
+              replicas:
+                - {broker: 1, sha256: '2cf24dba5fb0a30e26e83b2ac5b9e29e1b161e5c1fa7425e73043362938b9824', error: null}
+    PartitionVerdict:
+      type: object
+      required: [partition, identical, start_offset, end_offset, replicas]
+      properties:
+        partition: {type: integer}
+        identical: {type: boolean}
+        start_offset: {type: [integer, 'null'], format: int64}
+        end_offset: {type: [integer, 'null'], format: int64}
+        replicas: {type: array, items: {$ref: '#/components/schemas/ReplicaHash'}}
+    ReplicaHash:
+      type: object
+      required: [broker, sha256, error]
+      properties:
+        broker: {type: integer}
+        sha256: {type: [string, 'null']}
+        error: {type: [string, 'null'], description: Why there is no hash}

@@ -1,0 +1,158 @@
+paths:
+  /v1/topics/{topic}/records:
+    parameters: [{$ref: '#/components/parameters/topic'}, {$ref: '#/components/parameters/timeout'}]
+    post:
+      operationId: write
+      tags: [Write]
+      summary: Write records
+      description: >-
+        The body is one record, a list, `{"records": [...]}`, or records one after another. The whole request is checked
+        first, and its records for one partition are written in order, all or none. If some are not written, the problem
+        lists each outcome in `records`. Needs `write` on the topic.
+      parameters: [{$ref: '#/components/parameters/idempotencyKey'}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/NewRecords'}
+            examples:
+              one: {value: {key: user-7, value: {total: 12.5}, headers: {trace: ab12}}}
+              several:
+                value:
+                  records: [{value: 1, partition: 0}, {value: 2, partition: 0, timestamp: '2026-12-25T10:00:00Z'}]
+              encodings:
+                value:
+                  - {value: plain text, encoding: text}
+                  - key: /w==
+                    key_encoding: base64
+                    value: AAH/
+                    encoding: base64
+                    headers: [{key: sig, value: /w==, encoding: base64}]
+                  - {key: user-7, value: null}
+      responses:
+        '200':
+          description: Every record is written.
+          content: {application/json: {schema: {$ref: '#/components/schemas/Written'}}}
+        '404': {$ref: '#/components/responses/NotFound'}
+        '422': {$ref: '#/components/responses/Unprocessable'}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/topics/{topic}/partitions/{partition}/records:
+    parameters:
+      - {$ref: '#/components/parameters/topic'}
+      - {$ref: '#/components/parameters/partition'}
+      - {$ref: '#/components/parameters/timeout'}
+    post:
+      operationId: writePartition
+      tags: [Write]
+      summary: Write to one partition
+      description: As the write to a topic. The partition's leader serves this call too. Needs `write` on the topic.
+      parameters: [{$ref: '#/components/parameters/idempotencyKey'}]
+      requestBody:
+        required: true
+        content:
+          application/json: {schema: {$ref: '#/components/schemas/NewRecords'}, examples: {one: {value: {value: paid}}}}
+      responses:
+        '200':
+          description: Every record is written.
+          content: {application/json: {schema: {$ref: '#/components/schemas/Written'}}}
+        '404': {$ref: '#/components/responses/NotFound'}
+        '422': {$ref: '#/components/responses/Unprocessable'}
+        default: {$ref: '#/components/responses/Problem'}
+  /v1/topics/{topic}/raw:
+    parameters: [{$ref: '#/components/parameters/topic'}, {$ref: '#/components/parameters/timeout'}]
+    post:
+      operationId: writeRaw
+      tags: [Write]
+      summary: Write the body as it is
+      description: >-
+        The body is one value, byte for byte, and its content type becomes the header `content-type`. Needs `write` on
+        the topic.
+      parameters:
+        - {name: key, in: query, description: The records' key, schema: {type: string}}
+        - {name: partition, in: query, description: By default the key picks it., schema: {type: integer, minimum: 0}}
+        - name: header
+          in: query
+          description: '`name:value`, any number of times'
+          schema: {type: array, items: {type: string}}
+          example: ['source:till-4']
+        - name: split
+          in: query
+          description: >-
+            Makes each line that is not blank a record. With curl use `--data-binary`, since `-d` strips line breaks.
+          schema: {type: string, enum: [lines]}
+        - {$ref: '#/components/parameters/idempotencyKey'}
+      requestBody:
+        content:
+          text/plain: {schema: {type: string}, examples: {lines: {value: "first line\nsecond line\n"}}}
+          application/octet-stream: {schema: {type: string, format: binary}}
+      responses:
+        '200':
+          description: Every record is written.
+          content: {application/json: {schema: {$ref: '#/components/schemas/Written'}}}
+        '404': {$ref: '#/components/responses/NotFound'}
+        '422': {$ref: '#/components/responses/Unprocessable'}
+        default: {$ref: '#/components/responses/Problem'}
+components:
+  parameters:
+    idempotencyKey:
+      name: Idempotency-Key
+      in: header
+      description: A repeat with the same key writes only what is missing, on any gateway and after any failover.
+      schema: {type: string}
+  schemas:
+    NewRecords:
+      description: Up to 100000 records and 16 MiB.
+      anyOf:
+        - {$ref: '#/components/schemas/NewRecord'}
+        - {type: array, items: {$ref: '#/components/schemas/NewRecord'}}
+        - type: object
+          required: [records]
+          properties:
+            records: {type: array, items: {$ref: '#/components/schemas/NewRecord'}}
+    NewRecord:
+      type: object
+      required: [value]
+      properties:
+        value: {description: 'Any JSON, stored as the bytes that were sent. Null is no value.'}
+        encoding:
+          type: string
+          enum: [json, text, base64]
+          description: '`text` stores a string without its quotes, and `base64` the decoded bytes.'
+        key: {type: [string, number, 'null'], description: Picks the partition as Kafka's Java client does}
+        key_encoding: {type: string, enum: [text, base64]}
+        headers:
+          type: object
+          additionalProperties:
+            anyOf: [{$ref: '#/components/schemas/str}'}, {type: array, items: {$ref: '#/components/schemas/Heade'}}]
+        partition: {type: integer}
+        timestamp: {type: [integer, string], description: Epoch milliseconds or RFC 3339}
+        offset:
+          type: integer
+          format: int64
+          description: Marks a record that was read, whose `partition` is then ignored
+        topic: {type: string, description: As `offset`}
+        attempt: {type: integer, description: As `offset`}
+      additionalProperties: false
+    Header:
+      type: object
+      required: [key, value]
+      properties:
+        key: {type: string}
+        value: {type: [string, 'null']}
+        encoding: {type: string, enum: [text, base64]}
+    Written:
+      type: object
+      required: [records]
+      properties:
+        records: {type: array, items: {$ref: '#/components/schemas/Outcome'}, description: In the order of the request}
+      examples: [{records: [{outcome: written, partition: 0, offset: 41, copies: 3}]}]
+    Outcome:
+      type: object
+      required: [outcome, partition]
+      properties:
+        outcome: {type: string, enum: [written, not_written, unknown], description: '`not_written` is a guarantee.'}
+        partition: {type: integer}
+        offset: {type: integer, format: int64, description: If written}
+        copies: {type: integer, description: How many disks held it when it was acknowledged}
+        duplicate: {type: boolean, description: An earlier request with this idempotency key wrote it.}
+        code: {$ref: '#/components/schemas/ErrorCode', description: Why it was not written}

@@ -57,24 +57,26 @@ paths:
       operationId: restore
       tags: [Controllers]
       summary: Restore a backup
-      description: For controllers that started empty. The body is the backup, unchanged. Needs `admin:*`.
+      description: >-
+        For controllers that started empty. The body is the backup, unchanged. The example is cut short, so that trying
+        it restores nothing. Needs `admin:*`.
       requestBody:
         required: true
         content:
           application/json:
             schema: {$ref: '#/components/schemas/Backup'}
             examples:
-              emptyCluster:
+              abridged:
                 value:
                   format: baton-metadata-backup
                   format_version: 1
-                  cluster_id: x
-                  metadata_version: 1
-                  taken_at: 1
+                  cluster_id: '8IWXqOz_PYVnVJ1Kq5QmXA'
+                  metadata_version: 5
+                  taken_at: 1798213792859
                   topics: 0
                   partitions: 0
-                  sha256: x
-                  content: x
+                  sha256: '11843bbfc0e477190bd2a37361e0e024d1ac25eabbb55116511ee15ea1440ff9'
+                  content: '...'
       responses:
         '202':
           description: It has begun.
@@ -85,10 +87,11 @@ paths:
       operationId: describeRestore
       tags: [Controllers]
       summary: Show how far a restore is
-      description: Lists the partitions that wait for a broker or for an operator. Needs `read:*`.
+      description: >-
+        Lists the partitions that wait for a broker or for an operator. A cluster that was not restored answers 409.
+        Needs `read:*`.
       responses:
         '200': {description: Its state, content: {application/json: {schema: {$ref: '#/components/schemas/Restore'}}}}
-        '404': {$ref: '#/components/responses/NotFound'}
         '409': {$ref: '#/components/responses/Conflict'}
         default: {$ref: '#/components/responses/Problem'}
 components:
@@ -141,13 +144,13 @@ components:
       examples:
         - format: baton-metadata-backup
           format_version: 1
-          cluster_id: x
-          metadata_version: 1
-          taken_at: 1
+          cluster_id: '8IWXqOz_PYVnVJ1Kq5QmXA'
+          metadata_version: 5
+          taken_at: 1798213792859
           topics: 0
           partitions: 0
-          sha256: x
-          content: AQ...
+          sha256: '11843bbfc0e477190bd2a37361e0e024d1ac25eabbb55116511ee15ea1440ff9'
+          content: '...'
     Restore:
       type: object
       required: [complete, awaited_brokers, offline_partitions, partitions, notes]

@@ -11,7 +11,7 @@ components:
             title: Bad Request
             status: 400
             code: invalid_request
-            detail: Unknown parameter 'timout'. Did you mean 'timeout'?
+            detail: Unknown parameter 'timout'. The nearest valid one is 'timeout'.
             retryable: false
     NotFound:
       description: The topic, partition, group or broker does not exist.

@@ -121,9 +121,9 @@ components:
         key: {type: [string, number, 'null'], description: Picks the partition as Kafka's Java client does}
         key_encoding: {type: string, enum: [text, base64]}
         headers:
-          type: object
-          additionalProperties:
-            anyOf: [{$ref: '#/components/schemas/str}'}, {type: array, items: {$ref: '#/components/schemas/Heade'}}]
+          anyOf:
+            - {type: object, additionalProperties: {type: string}}
+            - {type: array, items: {$ref: '#/components/schemas/Header'}}
         partition: {type: integer}
         timestamp: {type: [integer, string], description: Epoch milliseconds or RFC 3339}
         offset:

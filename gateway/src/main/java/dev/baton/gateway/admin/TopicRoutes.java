@@ -58,7 +58,7 @@ class TopicRoutes {
         });
     }
 
-    @Needs(Rule.READ_TOPIC)
+    @Needs(Rule.DESCRIBE_TOPIC)
     @GetMapping(TOPIC)
     void describe(@PathVariable String topic, Exchange exchange) {
         Topic.checkName(topic);

@@ -15,8 +15,20 @@ import tools.jackson.databind.node.ObjectNode;
 final class Description {
     /** In the order in which a reader meets their calls. */
     private static final List<String> PARTS = List.of(
-            "api", "topics", "topic-schemas", "write", "read", "groups", "group-schemas", "cluster", "cluster-schemas",
-            "moves", "move-schemas", "controllers", "confluent", "errors");
+            "api",
+            "topics",
+            "topic-schemas",
+            "write",
+            "read",
+            "groups",
+            "group-schemas",
+            "cluster",
+            "cluster-schemas",
+            "moves",
+            "move-schemas",
+            "controllers",
+            "confluent",
+            "errors");
 
     private Description() {}
 

@@ -14,10 +14,14 @@ class OpenApiFiles {
     Pages openApiPages() {
         return new Pages(
                 Map.of(
-                        "/swagger-ui.html", "swagger-ui/index.html",
-                        "/swagger-ui/start.js", "swagger-ui/start.js",
-                        "/swagger-ui/swagger-ui.css", SWAGGER_UI + "swagger-ui.css",
-                        "/swagger-ui/swagger-ui-bundle.js", SWAGGER_UI + "swagger-ui-bundle.js"),
+                        "/swagger-ui.html",
+                        "swagger-ui/index.html",
+                        "/swagger-ui/start.js",
+                        "swagger-ui/start.js",
+                        "/swagger-ui/swagger-ui.css",
+                        SWAGGER_UI + "swagger-ui.css",
+                        "/swagger-ui/swagger-ui-bundle.js",
+                        SWAGGER_UI + "swagger-ui-bundle.js"),
                 Map.of("/v3/api-docs", Description::json));
     }
 }

@@ -31,7 +31,10 @@ final class PageServer implements JettyServerCustomizer {
 
     private record File(ByteBuffer bytes, String type, String tag) {
         static File of(byte[] bytes, String type) {
-            return new File(ByteBuffer.allocateDirect(bytes.length).put(bytes).flip().asReadOnlyBuffer(), type, '"' + DigestUtils.md5DigestAsHex(bytes) + '"');
+            return new File(
+                    ByteBuffer.allocateDirect(bytes.length).put(bytes).flip().asReadOnlyBuffer(),
+                    type,
+                    '"' + DigestUtils.md5DigestAsHex(bytes) + '"');
         }
     }
 
@@ -40,7 +43,9 @@ final class PageServer implements JettyServerCustomizer {
     PageServer(List<Pages> all) {
         all.forEach(pages -> pages.resourcesByPath()
                 .forEach((path, resource) -> files.put(path, SingletonSupplier.of(() -> load(resource)))));
-        all.forEach(pages -> pages.jsonByPath().forEach((path, json) -> files.put(path, SingletonSupplier.of(() -> File.of(json.get(), "application/json")))));
+        all.forEach(pages -> pages.jsonByPath()
+                .forEach((path, json) ->
+                        files.put(path, SingletonSupplier.of(() -> File.of(json.get(), "application/json")))));
     }
 
     @Override
@@ -76,7 +81,9 @@ final class PageServer implements JettyServerCustomizer {
 
     private static File load(String resource) {
         try {
-            return File.of(new ClassPathResource(resource).getContentAsByteArray(), MimeTypes.DEFAULTS.getMimeByExtension(resource) + ";charset=utf-8");
+            return File.of(
+                    new ClassPathResource(resource).getContentAsByteArray(),
+                    MimeTypes.DEFAULTS.getMimeByExtension(resource) + ";charset=utf-8");
         } catch (IOException failed) {
             throw new UncheckedIOException(failed);
         }

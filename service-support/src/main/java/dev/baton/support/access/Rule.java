@@ -11,6 +11,8 @@ import java.util.Optional;
 public enum Rule {
     READ_TOPIC(Action.READ, Scope.TOPIC),
     WRITE_TOPIC(Action.WRITE, Scope.TOPIC),
+    /** The right to write does too, since a producer needs to know the partitions and limits. */
+    DESCRIBE_TOPIC(Action.READ, Scope.TOPIC),
     ADMIN_TOPIC(Action.ADMIN, Scope.TOPIC),
     READ_GROUP(Action.READ, Scope.GROUP),
     WRITE_GROUP(Action.WRITE, Scope.GROUP),
@@ -36,6 +38,7 @@ public enum Rule {
             case CLUSTER -> "";
         };
         var wanted = new Right(action, scope, name);
-        return this == LISTING || caller.holds(wanted) ? Optional.empty() : Optional.of(wanted);
+        boolean asWriter = this == DESCRIBE_TOPIC && caller.holds(new Right(Action.WRITE, scope, name));
+        return this == LISTING || asWriter || caller.holds(wanted) ? Optional.empty() : Optional.of(wanted);
     }
 }

@@ -13,16 +13,16 @@ import org.junit.jupiter.params.provider.ValueSource;
 class RuleTest {
     @ParameterizedTest
     @CsvSource({
-        "read:topic:ord, READ_TOPIC",
-        "write:topic:orders, WRITE_TOPIC",
-        "admin:topic:*, READ_TOPIC WRITE_TOPIC ADMIN_TOPIC",
+        "read:topic:ord, READ_TOPIC DESCRIBE_TOPIC",
+        "write:topic:orders, WRITE_TOPIC DESCRIBE_TOPIC",
+        "admin:topic:*, READ_TOPIC WRITE_TOPIC DESCRIBE_TOPIC ADMIN_TOPIC",
         "admin:topic:orders2, ''",
         "admin:topic:Orders, ''",
         "admin:group:orders, ''",
         "read:group:bill, READ_GROUP",
-        "read:*, READ_TOPIC READ_GROUP READ_CLUSTER",
-        "write:*, WRITE_TOPIC WRITE_GROUP",
-        "admin:*, READ_TOPIC WRITE_TOPIC ADMIN_TOPIC READ_GROUP WRITE_GROUP ADMIN_GROUP READ_CLUSTER ADMIN_CLUSTER"
+        "read:*, READ_TOPIC DESCRIBE_TOPIC READ_GROUP READ_CLUSTER",
+        "write:*, WRITE_TOPIC DESCRIBE_TOPIC WRITE_GROUP",
+        "admin:*, READ_TOPIC WRITE_TOPIC DESCRIBE_TOPIC ADMIN_TOPIC READ_GROUP WRITE_GROUP ADMIN_GROUP READ_CLUSTER ADMIN_CLUSTER"
     })
     void aRightMeetsTheseRulesAndNoOthers(String right, String rules) {
         var caller = new Caller("shop", List.of(Right.parse(right).orElseThrow()));

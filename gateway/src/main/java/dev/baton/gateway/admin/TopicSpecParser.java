@@ -53,9 +53,7 @@ final class TopicSpecParser {
             input.forEachField(this::readField);
         }
         if (!input.atEnd()) {
-            // What is not JSON at all is refused here, with its line and column.
-            input.take();
-            throw UserText.invalid("The body must be empty, or one object such as " + EXAMPLE + ".");
+            throw input.misshapen("The body must be empty, or one object such as " + EXAMPLE + ".");
         }
         return new TopicAdmin.Patch(new TopicAdmin.Spec(partitions, replicationFactor, config), reset);
     }

@@ -107,8 +107,7 @@ class ControllerRoutes {
             });
         }
         if (ids.isEmpty() || !input.atEnd()) {
-            throw UserText.invalid(
-                    "The body must be one object that names the controllers, such as {\"add\": [2, 3]}.");
+            throw input.misshapen("The body must be one object that names the controllers, such as {\"add\": [2, 3]}.");
         }
         return ids.stream().distinct().toList();
     }

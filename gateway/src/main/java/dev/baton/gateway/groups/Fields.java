@@ -26,7 +26,7 @@ final class Fields {
         return JsonInput.read(body, input -> {
             Fields fields = input.atObject() ? of(input, names, lists, example) : null;
             if (fields == null || !input.atEnd()) {
-                throw UserText.invalid("The body must be one object such as " + example + ".");
+                throw input.misshapen("The body must be one object such as " + example + ".");
             }
             return fields;
         });

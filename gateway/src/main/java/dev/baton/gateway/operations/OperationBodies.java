@@ -141,7 +141,7 @@ final class OperationBodies {
                 });
             }
             if (!input.atEnd()) {
-                throw UserText.invalid("The body must be one object, such as " + example + ".");
+                throw input.misshapen("The body must be one object, such as " + example + ".");
             }
             return input;
         });

@@ -64,6 +64,7 @@ class GroupBodiesTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '~', textBlock = """
+            member=m                                                 | Cannot read the JSON (line 1
             ~~                                                       | must be one object such as
             {`topics`: [`a`], `member`: `m`} {}                      | must be one object such as
             {`topics`: [`a`]}                                        | 'member' is required

@@ -29,6 +29,7 @@ class OperationBodiesTest {
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             ``                      | Name the brokers
             {"replicas": []}        | Name the brokers
+            replicas=3,1            | Cannot read the JSON (line 1
             [3, 1]                  | must be one object
             {"replicas": "3,1"}     | must be a list of broker ids
             {"replicas": [1.5]}     | must be a whole number

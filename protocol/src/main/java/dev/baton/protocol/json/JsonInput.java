@@ -78,6 +78,14 @@ public final class JsonInput {
         return sliceUpTo(syntax.afterValue(at));
     }
 
+    /** For a body of the wrong shape. What is at the cursor and is no JSON at all is refused first, by its place. */
+    public ProblemException misshapen(String detail) {
+        if (!atEnd()) {
+            take();
+        }
+        return UserText.invalid(detail);
+    }
+
     /** Where in the body the cursor stands. */
     int offset() {
         return at - body.arrayOffset();

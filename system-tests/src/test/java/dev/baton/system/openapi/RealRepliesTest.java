@@ -33,6 +33,8 @@ class RealRepliesTest {
         write();
         read();
         consumeInAGroup();
+        trimPastTheReaders();
+        leaveTheGroup();
         addDrainAndRemoveABroker();
         tendTheControllers();
         watchTheCluster();
@@ -108,19 +110,16 @@ class RealRepliesTest {
     }
 
     private void read() throws Exception {
-        JsonNode first = api.call("read")
-                .with("partitions", 0)
-                .with("max_bytes", 1)
-                .with("from", "-1000")
-                .with("limit", 1)
-                .gives(200);
         JsonNode all = api.call("read").gives(200);
         assertThat(all.findValuesAsString("encoding")).contains("json", "text", "base64");
         JsonNode newRecord = description.root().at("/components/schemas/NewRecords");
         assertThat(description.faults(newRecord, all.get("records"))).isEmpty();
         api.call("readPartition").with("encoding", "base64").gives(200);
         api.call("readPartition").with("from", 1000).isRefused(416, "offset_out_of_range");
+    }
 
+    private void trimPastTheReaders() throws Exception {
+        JsonNode first = api.call("read").with("partitions", 0).with("limit", 1).gives(200);
         api.call("trim").gives(200);
         api.call("trim").with("before", 1000).isRefused(416, "offset_out_of_range");
         api.call("trim").with("before", 2).gives(200);
@@ -141,7 +140,9 @@ class RealRepliesTest {
         api.call("resetGroup").example("offset").gives(200);
         api.call("resetGroup").body("{\"topic\": \"orders\", \"to\": 1000}").isRefused(416, "offset_out_of_range");
         api.call("commit").body(commit).isRefused(409, "not_owner");
-        api.call("trim").with("before", 4).gives(200);
+    }
+
+    private void leaveTheGroup() throws Exception {
         assertThat(api.call("poll").example("first").gives(200).findValuesAsString("code"))
                 .contains("offset_expired");
         api.call("deleteGroup").isRefused(409, "group_active");
@@ -176,7 +177,7 @@ class RealRepliesTest {
                             api.call("listMoves").gives(200).get("moves").values())
                     .isEmpty());
         }
-        api.call("movePartition").body("{\"replicas\": [2]}").gives(200);
+        api.call("movePartition").with("partition", 1).body("{\"replicas\": [2]}").gives(200);
         assertThat(api.call("listMoves").gives(200).get("moves").values()).hasSize(1);
         api.call("cancelMoves").gives(200);
         api.call("drain").with("dry_run", false).gives(200);

@@ -177,7 +177,10 @@ class RealRepliesTest {
                             api.call("listMoves").gives(200).get("moves").values())
                     .isEmpty());
         }
-        api.call("movePartition").with("partition", 1).body("{\"replicas\": [2]}").gives(200);
+        api.call("movePartition")
+                .with("partition", 1)
+                .body("{\"replicas\": [2]}")
+                .gives(200);
         assertThat(api.call("listMoves").gives(200).get("moves").values()).hasSize(1);
         api.call("cancelMoves").gives(200);
         api.call("drain").with("dry_run", false).gives(200);

@@ -1,0 +1,71 @@
+package dev.baton.broker.groups;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.baton.broker.classic.RosterEntry;
+import dev.baton.broker.classic.RosterEntry.Phase;
+import dev.baton.broker.groups.GroupEntry.Classic;
+import dev.baton.protocol.message.KafkaGroupCall.Identity;
+import dev.baton.protocol.message.KafkaGroupCall.Owned;
+import dev.baton.protocol.message.KafkaGroupCall.Protocol;
+import dev.baton.protocol.message.KafkaGroupCall.Share;
+import dev.baton.protocol.message.KafkaGroupCall.Terms;
+import dev.baton.protocol.metadata.Id;
+import dev.baton.protocol.metadata.PartitionId;
+import java.nio.ByteBuffer;
+import java.util.Base64;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** Pins the entries that Kafka's clients cause. The fixture never changes; a new format adds its own. */
+class StoredKafkaGroupsTest {
+    private static final Terms TERMS = new Terms(
+            "app",
+            "/10.0.0.1",
+            45_000,
+            300_000,
+            "consumer",
+            List.of(new Protocol("range", new byte[] {1, 2})),
+            List.of("orders"));
+    private static final GroupRecord EVERY_ENTRY = new GroupRecord(
+            "workers",
+            List.of(
+                    new Classic(new RosterEntry.Round(1, Phase.JOINING, "consumer", "range", "instance a")),
+                    new Classic(new RosterEntry.Member(new Identity("a-2", "a"), TERMS, -7, 2, "a-1")),
+                    new Classic(new RosterEntry.Round(2, Phase.ASSIGNING, "consumer", "range", "instance a")),
+                    new Classic(new RosterEntry.Allotted(
+                            "instance a", new Share(new byte[] {3}, List.of(new Owned("orders", List.of(0, 1)))))),
+                    new Classic(new RosterEntry.Round(2, Phase.STABLE, "consumer", "range", "instance a")),
+                    new Classic(new RosterEntry.Vacated("member b")),
+                    new GroupEntry.PositionDropped(new PartitionId(new Id("3q2-7wAAQACAAAAAAAAAAQ"), 1))));
+
+    private static final String FORMAT_1 = """
+            Ab9lZ3JvdXBnd29ya2Vyc2dlbnRyaWVzh79nQ2xhc3NpY79kZmFjdL9lUm91bmS/amdlbmVyYXRpb24BZXBoYXNlZ0pPSU5JTkds
+            cHJvdG9jb2xUeXBlaGNvbnN1bWVyaHByb3RvY29sZXJhbmdlamxlYWRlclNsb3RqaW5zdGFuY2UgYf////+/Z0NsYXNzaWO/ZGZh
+            Y3S/Zk1lbWJlcr9jd2hvv2htZW1iZXJJZGNhLTJqaW5zdGFuY2VJZGFh/2V0ZXJtc79oY2xpZW50SWRjYXBwamNsaWVudEhvc3Rp
+            LzEwLjAuMC4xbXNlc3Npb25NaWxsaXMZr8hvcmViYWxhbmNlTWlsbGlzGgAEk+BscHJvdG9jb2xUeXBlaGNvbnN1bWVyaXByb3Rv
+            Y29sc4G/ZG5hbWVlcmFuZ2VobWV0YWRhdGFCAQL/ZnRvcGljc4Fmb3JkZXJz/2Zqb2luSWQmamdlbmVyYXRpb24CaGZvcm1lcklk
+            Y2EtMf////+/Z0NsYXNzaWO/ZGZhY3S/ZVJvdW5kv2pnZW5lcmF0aW9uAmVwaGFzZWlBU1NJR05JTkdscHJvdG9jb2xUeXBlaGNv
+            bnN1bWVyaHByb3RvY29sZXJhbmdlamxlYWRlclNsb3RqaW5zdGFuY2UgYf////+/Z0NsYXNzaWO/ZGZhY3S/aEFsbG90dGVkv2Rz
+            bG90amluc3RhbmNlIGFlc2hhcmW/ZWJ5dGVzQQNlb3duZWSBv2V0b3BpY2ZvcmRlcnNqcGFydGl0aW9uc4IAAf///////79nQ2xh
+            c3NpY79kZmFjdL9lUm91bmS/amdlbmVyYXRpb24CZXBoYXNlZlNUQUJMRWxwcm90b2NvbFR5cGVoY29uc3VtZXJocHJvdG9jb2xl
+            cmFuZ2VqbGVhZGVyU2xvdGppbnN0YW5jZSBh/////79nQ2xhc3NpY79kZmFjdL9nVmFjYXRlZL9kc2xvdGhtZW1iZXIgYv////+/
+            b1Bvc2l0aW9uRHJvcHBlZL9pcGFydGl0aW9uv2V0b3BpY3YzcTItN3dBQVFBQ0FBQUFBQUFBQUFRZWluZGV4Af////8=
+            """;
+
+    @Test
+    void readsFormatOne() {
+        assertThat(GroupRecord.decode(ByteBuffer.wrap(Base64.getMimeDecoder().decode(FORMAT_1))))
+                .usingRecursiveComparison()
+                .withStrictTypeChecking()
+                .isEqualTo(EVERY_ENTRY);
+    }
+
+    @Test
+    void storedSlotsStillNameTheirMembers() {
+        assertThat(Stream.of(new Identity("a-2", "a"), new Identity("b", null)))
+                .map(who -> new RosterEntry.Member(who, TERMS, 0, 1, null).slot())
+                .containsExactly("instance a", "member b");
+    }
+}

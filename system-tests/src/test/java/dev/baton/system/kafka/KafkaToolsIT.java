@@ -83,12 +83,17 @@ class KafkaToolsIT extends OutsideClients {
         assertThat(tool(GROUPS, "--describe --group tools")).containsPattern("tools +orders +0 +2 +3 +1 ");
         tool(GROUPS, "--reset-offsets --group tools --topic orders --shift-by -1 --execute");
         JsonNode page = cluster.post(
-                        "gateway-2", "/v1/groups/tools/poll", "{\"topics\": [\"orders\"], \"wait\": \"30s\"}")
+                        "gateway-2",
+                        "/v1/groups/tools/poll",
+                        "{\"topics\": [\"orders\"], \"member\": \"http\", \"session_timeout\": \"5m\", \"wait\": \"30s\"}")
                 .orFail()
                 .json();
         assertThat(page.get("records"))
                 .map(record -> record.get("value").asInt())
                 .containsExactly(2, 3);
+        assertThat(tool(GROUPS, "--describe --group tools")).containsPattern("tools +orders +0 +1 +3 +2 +http ");
+        cluster.call("gateway-2", gateway -> gateway.delete("/v1/groups/tools/members/http"))
+                .orFail();
     }
 
     @Test

@@ -61,12 +61,12 @@ record Turns(Plan plan, Path folder) {
         try (var cluster = new BatonCluster(dir)) {
             var http = new Contender(BATON, cluster, new HttpClient(cluster.gateway()), Map.of());
             Starts.start(plan, http);
+            Latency.measure(plan, http);
             Throughput.measure(plan, http);
             if (plan.wantsAnyOf(BATON_NATIVE)) {
                 Throughput.measure(
                         plan, new Contender(BATON_NATIVE, cluster, new KafkaClient(cluster.kafkaAddress()), Map.of()));
             }
-            Latency.measure(plan, http);
             Pauses.measure(plan, http);
             Starts.restarts(plan, http);
         }
@@ -78,9 +78,9 @@ record Turns(Plan plan, Path folder) {
             var usual = new Contender(KAFKA, cluster, client, Map.of());
             var durable = new Contender(KAFKA_FSYNC, cluster, client, Map.of("flush.messages", "1"));
             Starts.start(plan, usual);
+            Latency.measure(plan, durable);
             Throughput.measure(plan, usual);
             Throughput.measure(plan, durable);
-            Latency.measure(plan, durable);
             Pauses.measure(plan, usual);
         }
     }

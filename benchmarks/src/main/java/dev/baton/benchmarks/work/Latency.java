@@ -13,7 +13,7 @@ import org.HdrHistogram.Histogram;
  * sent, so that a stall also weighs on the records that it held up.
  */
 public final class Latency {
-    private static final long INTERVAL_NANOS = Duration.ofMillis(5).toNanos();
+    private static final long INTERVAL_NANOS = Duration.ofMillis(10).toNanos();
 
     private final Histogram writes = new Histogram(3);
     private final Histogram deliveries = new Histogram(3);

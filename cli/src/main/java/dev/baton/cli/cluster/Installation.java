@@ -24,8 +24,6 @@ public record Installation(Path home, List<String> extraJvmFlags, boolean record
             "-XX:MetaspaceSize=128m",
             // Many JVMs share few cores, so none gets collector threads.
             "-XX:+UseSerialGC",
-            // On shared cores the optimising compiler doubles the time to start, and competes with the first failovers.
-            "-XX:TieredStopAtLevel=1",
             "-XX:+ExitOnOutOfMemoryError");
 
     public Installation(Path home, List<String> extraJvmFlags) {
@@ -53,15 +51,32 @@ public record Installation(Path home, List<String> extraJvmFlags, boolean record
         // First, because the JDK reports only the start of a long command line.
         command.add(markerFlag);
         command.addAll(JVM_FLAGS);
+        command.addAll(flagsOf(role));
         Path archive = classArchive(role);
         if (recordsClasses) {
             command.add("-XX:ArchiveClassesAtExit=" + archive.getFileName());
         } else if (Files.exists(archive)) {
-            command.add("-XX:SharedArchiveFile=" + archive);
+            // Mapped at a random address, an archive is copied into each process instead of shared.
+            command.addAll(List.of(
+                    "-XX:SharedArchiveFile=" + archive,
+                    "-XX:+UnlockDiagnosticVMOptions",
+                    "-XX:ArchiveRelocationMode=0"));
         }
         command.addAll(extraJvmFlags);
         command.add(role.mainClass());
         return command;
+    }
+
+    /**
+     * On shared cores the optimising compiler slows the start, and competes with the first failovers. Only the gateway,
+     * whose time is spent in Java and not in the kernel, gains enough from it. A controller makes little garbage.
+     */
+    private static List<String> flagsOf(Role role) {
+        return switch (role) {
+            case GATEWAY -> List.of();
+            case BROKER -> List.of("-XX:TieredStopAtLevel=1");
+            case CONTROLLER -> List.of("-XX:TieredStopAtLevel=1", "-Xmn32m");
+        };
     }
 
     Installation recordingClasses() {

@@ -16,8 +16,12 @@ import java.util.stream.IntStream;
  * and its fsyncs. That partition then sits out as many turns, so the spread stays even.
  */
 final class KeylessTurns {
-    private static final long TURN_MILLIS = 10;
-    private static final int TURN_REQUESTS = 128;
+    private static final long TURN_MILLIS = 50;
+    private static final int TURN_RECORDS = 512;
+    /** A turn is at most this part of what each partition has had since the last pause, so short bursts spread too. */
+    private static final int TURN_SHARE = 20;
+
+    private static final long PAUSE_MILLIS = 1_000;
 
     private final RandomGenerator random;
     private final LongSupplier nowMillis;
@@ -28,6 +32,8 @@ final class KeylessTurns {
         int[] turnsToSitOut = {};
         int current;
         long sinceMillis;
+        int recordsInTurn;
+        long requestsSincePause;
     }
 
     KeylessTurns(RandomGenerator random, LongSupplier nowMillis) {
@@ -36,21 +42,25 @@ final class KeylessTurns {
     }
 
     /** Passes over partitions that cannot take writes, unless all are like that. */
-    int next(Topic topic) {
+    int next(Topic topic, int records) {
         int count = topic.partitions().size();
         Rota rota = rotas.computeIfAbsent(topic.id(), id -> new Rota());
         long now = nowMillis.getAsLong();
+        rota.requestsSincePause = now - rota.sinceMillis < PAUSE_MILLIS ? rota.requestsSincePause + 1 : 1;
+        rota.recordsInTurn += records;
         if (rota.turnsToSitOut.length != count) {
             rota.turnsToSitOut = Arrays.copyOf(rota.turnsToSitOut, count);
             rota.current = random.nextInt(count);
         } else if (now - rota.sinceMillis < TURN_MILLIS
-                && rota.turnsToSitOut[rota.current] < TURN_REQUESTS - 1
+                && rota.recordsInTurn <= TURN_RECORDS
+                && rota.turnsToSitOut[rota.current] < rota.requestsSincePause / count / TURN_SHARE
                 && openWrites.containsKey(topic.partitionId(rota.current))
                 && takesWrites(topic, rota.current)) {
             rota.turnsToSitOut[rota.current]++;
             return rota.current;
         }
         rota.sinceMillis = now;
+        rota.recordsInTurn = records;
         rota.current = after(rota.current, topic);
         // If no partition takes writes, each step would search them all.
         while (rota.turnsToSitOut[rota.current] > 0 && takesWrites(topic, rota.current)) {

@@ -39,7 +39,7 @@ final class Partitioner {
             } else if (key != null) {
                 partitions[i] = partitionOf(key, topic);
             } else {
-                keyless = keyless != null ? keyless : turns.next(topic);
+                keyless = keyless != null ? keyless : turns.next(topic, partitions.length);
                 partitions[i] = keyless;
             }
         }

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.SplittableRandom;
+import java.util.stream.IntStream;
 import org.apache.kafka.common.utils.Utils;
 import org.junit.jupiter.api.Test;
 
@@ -51,35 +52,37 @@ class PartitionerTest {
     }
 
     @Test
-    void overlappingRequestsShareAPartitionForAMomentAndTheOthersCatchUp() {
+    void overlappingRequestsShareAPartitionForAMomentAndTheSpreadStaysEven() {
         Topic topic = topic(List.of(SERVING, SERVING, SERVING));
+        List.of(0, 1, 2).forEach(index -> turns.writeBegan(topic.partitionId(index)));
         int[] requests = new int[3];
-        int first = turns.next(topic);
-        turns.writeBegan(topic.partitionId(first));
-        requests[first]++;
+        int switches = 0;
 
-        for (nowMillis = 1; nowMillis < 10; nowMillis++) {
-            requests[turns.next(topic)]++;
-        }
-        assertThat(requests[first]).isEqualTo(10);
-        for (int i = 0; i < 20; i++) {
-            requests[turns.next(topic)]++;
+        for (int sent = 1, last = -1; sent <= 60_000; sent++) {
+            nowMillis = sent / 10;
+            int chosen = turns.next(topic, 1);
+            requests[chosen]++;
+            switches += chosen == last ? 0 : 1;
+            last = chosen;
+            var spread = IntStream.of(requests).summaryStatistics();
+            assertThat(spread.getMax() - spread.getMin()).isLessThanOrEqualTo(1 + sent / 3 / 20);
         }
 
-        assertThat(requests).containsExactly(10, 10, 10);
+        assertThat(switches).isLessThan(1_000);
     }
 
     @Test
     void aTopicThatTakesNoWritesSpendsNoneOfTheTurnsToSitOut() {
         Topic topic = topic(List.of(SERVING, SERVING));
-        int busy = turns.next(topic);
+        IntStream.range(0, 100).forEach(earlier -> turns.next(topic, 1));
+        int busy = turns.next(topic, 1);
         turns.writeBegan(topic.partitionId(busy));
-        turns.next(topic);
+        turns.next(topic, 1);
         turns.writeEnded(topic.partitionId(busy));
 
         Topic offline = topic(List.of(OFFLINE, OFFLINE));
 
-        assertThat(List.of(turns.next(offline), turns.next(offline))).containsExactly(1 - busy, busy);
+        assertThat(List.of(turns.next(offline, 1), turns.next(offline, 1))).containsExactly(1 - busy, busy);
     }
 
     @Test

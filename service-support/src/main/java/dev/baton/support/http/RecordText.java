@@ -3,7 +3,9 @@ package dev.baton.support.http;
 import static java.util.Objects.requireNonNull;
 
 import dev.baton.protocol.batch.RecordBatch;
+import dev.baton.protocol.batch.RecordData;
 import dev.baton.protocol.batch.StoredRecord;
+import dev.baton.protocol.error.ErrorCode;
 import dev.baton.protocol.json.JsonOutput;
 import dev.baton.protocol.json.ReadEncoding;
 import dev.baton.protocol.json.RecordWriter;
@@ -16,6 +18,7 @@ import java.util.Collections;
 import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,6 +42,8 @@ final class RecordText {
     private String closing = "";
     private long expectedBytes;
     private @Nullable JsonOutput record;
+    private @Nullable RecordData source;
+    private int fingerprintOfShed;
     private boolean inRecord;
     private long sentOfRecord;
     private long bytesToSkip;
@@ -111,6 +116,10 @@ final class RecordText {
     void shed() {
         runs.forEach(run -> run.records = Collections.emptyIterator());
         record = null;
+        if (source != null) {
+            fingerprintOfShed = fingerprint(source);
+            source = null;
+        }
     }
 
     /** What must be fetched again before there is more to render. */
@@ -153,6 +162,13 @@ final class RecordText {
 
     private void begin(Run run) {
         int partition = run.partition.index();
+        StoredRecord next = run.records.next();
+        if (sentOfRecord > 0 && fingerprint(next.data()) != fingerprintOfShed) {
+            throw ErrorCode.OFFSET_OUT_OF_RANGE
+                    .because("A forced election has replaced the record that was being sent.")
+                    .exception();
+        }
+        source = next.data();
         if (!inRecord && framing == Framing.EVENTS) {
             bookmark = bookmark.after(partition, run.offset);
             frame.literal("id: ").literal(bookmark.text()).literal("\ndata: ");
@@ -163,10 +179,15 @@ final class RecordText {
         inRecord = true;
         bytesToSkip = sentOfRecord;
         record = new JsonOutput();
-        new RecordWriter(topic, partition, encoding).write(run.records.next(), record);
+        new RecordWriter(topic, partition, encoding).write(next, record);
+    }
+
+    private static int fingerprint(RecordData data) {
+        return Objects.hash(data.timestamp(), data.key(), data.value(), data.sizeBytes());
     }
 
     private void end(Run run) {
+        source = null;
         record = null;
         inRecord = false;
         sentOfRecord = 0;

@@ -1,0 +1,56 @@
+package dev.baton.support.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.baton.protocol.batch.RecordBatch;
+import dev.baton.protocol.batch.RecordData;
+import dev.baton.protocol.json.ReadEncoding;
+import dev.baton.protocol.metadata.Id;
+import dev.baton.support.records.Feed;
+import dev.baton.support.records.Page;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+class RecordTextTest {
+    private static final String VALUE = "a".repeat(300);
+
+    private final RecordText text = new RecordText("orders", ReadEncoding.AUTO, Framing.LINES, null);
+    private final ByteBuffer sent = ByteBuffer.allocate(1000);
+
+    @BeforeEach
+    void sendHalfOfARecordAndLetGoOfIt() {
+        var run = new Feed.Run(0, new Page(batchOf(VALUE), 0, 1, 1L));
+        text.add(new Feed.Portion(new Id("3q2-7wAAQACAAAAAAAAAAQ"), null, List.of(run), Map.of()));
+        text.fill(sent.limit(200));
+        text.shed();
+        sent.limit(sent.capacity());
+    }
+
+    @Test
+    void theSameRecordGoesOnFromTheByteWhereItStopped() {
+        text.mend(batchOf(VALUE));
+
+        assertThat(text.fill(sent)).isTrue();
+        assertThat(UTF_8.decode(sent.flip()).toString())
+                .containsOnlyOnce("\"topic\"")
+                .endsWith("\"value\":\"" + VALUE + "\",\"encoding\":\"text\",\"headers\":[]}\n");
+    }
+
+    @Test
+    void anotherRecordAtItsOffsetIsNotJoinedToIt() {
+        text.mend(batchOf("b".repeat(300)));
+
+        assertThatThrownBy(() -> text.fill(sent)).hasMessageContaining("forced election");
+        assertThat(sent.position()).isEqualTo(200);
+    }
+
+    private static List<RecordBatch> batchOf(String value) {
+        var record = new RecordData(7, null, ByteBuffer.wrap(value.getBytes(UTF_8)), List.of());
+        return RecordBatch.readAll(RecordBatch.encode(List.of(record), null));
+    }
+}

@@ -121,6 +121,10 @@ components:
         partition: {type: integer}
         start_offset: {type: integer, format: int64}
         end_offset: {type: integer, format: int64}
+        committed_offset:
+          type: integer
+          format: int64
+          description: Of a forced election, up to where the replica's log is known to be the same as every other
         known_end_offset:
           type: integer
           format: int64

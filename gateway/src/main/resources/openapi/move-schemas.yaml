@@ -101,12 +101,16 @@ components:
           leader: 2
           dry_run: false
           forced: true
-          loss: {end_offset: 41, known_end_offset: 58, silent_brokers: [1]}
+          loss: {committed_offset: 40, end_offset: 41, known_end_offset: 58, silent_brokers: [1]}
           warnings: []
     Loss:
       type: object
-      required: [end_offset, known_end_offset, silent_brokers]
+      required: [committed_offset, end_offset, known_end_offset, silent_brokers]
       properties:
+        committed_offset:
+          type: integer
+          format: int64
+          description: Up to here the new leader's log is known to be the same as every other.
         end_offset:
           type: integer
           format: int64

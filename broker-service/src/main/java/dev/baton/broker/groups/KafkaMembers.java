@@ -18,6 +18,7 @@ import dev.baton.protocol.metadata.Id;
 import dev.baton.protocol.metadata.PartitionId;
 import dev.baton.protocol.runtime.Cancellable;
 import dev.baton.protocol.runtime.Scheduler;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -29,13 +30,16 @@ import java.util.function.Predicate;
 
 /** The Kafka members of one group, with what only this coordinator knows: their sessions, and the calls that wait. */
 final class KafkaMembers {
+    /** For each partition. A late copy is seconds old, and its client gets through few gateways in that time. */
+    private static final int REMEMBERED_GATEWAYS = 8;
+
     private final Roster roster;
     private final Scheduler scheduler;
     private final Rounds rounds;
     private final Joins joins;
     private final Sessions sessions = new Sessions();
     private final Set<Held> held = new LinkedHashSet<>();
-    private final Map<PartitionId, Turn> lastTurns = new HashMap<>();
+    private final Map<PartitionId, List<Turn>> lastTurns = new HashMap<>();
     private boolean changed;
 
     KafkaMembers(Group group, Scheduler scheduler) {
@@ -84,11 +88,15 @@ final class KafkaMembers {
 
     /** Takes note of a commit, unless its gateway's same or a later one has reached the partition. */
     boolean takeTurn(PartitionId partition, Turn turn) {
-        Turn last = lastTurns.get(partition);
-        if (last != null && last.sender() == turn.sender() && last.sequence() >= turn.sequence()) {
+        List<Turn> turns = lastTurns.computeIfAbsent(partition, any -> new ArrayList<>(1));
+        if (turns.stream().anyMatch(last -> last.sender() == turn.sender() && last.sequence() >= turn.sequence())) {
             return false;
         }
-        lastTurns.put(partition, turn);
+        turns.removeIf(last -> last.sender() == turn.sender());
+        if (turns.size() == REMEMBERED_GATEWAYS) {
+            turns.remove(0);
+        }
+        turns.add(turn);
         return true;
     }
 

@@ -16,11 +16,15 @@ import dev.baton.protocol.message.KafkaGroupCall.Turn;
 import dev.baton.protocol.message.KafkaGroupCall.Verdict;
 import dev.baton.protocol.message.Place;
 import dev.baton.support.access.Caller;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.apache.kafka.common.message.DescribeGroupsRequestData;
 import org.apache.kafka.common.message.DescribeGroupsResponseData;
+import org.apache.kafka.common.message.LeaveGroupRequestData;
+import org.apache.kafka.common.message.LeaveGroupRequestData.MemberIdentity;
+import org.apache.kafka.common.message.LeaveGroupResponseData;
 import org.apache.kafka.common.message.ListGroupsRequestData;
 import org.apache.kafka.common.message.ListGroupsResponseData;
 import org.apache.kafka.common.protocol.Errors;
@@ -168,6 +172,32 @@ class KafkaGroupStoriesTest extends GroupStory {
         store(1, 1, 1, null);
 
         assertThat(offsets()).containsExactly(3L);
+
+        assertGives(member(2).commit(0, 4), Errors.NONE);
+        store(2, 1, 3, null);
+
+        assertThat(offsets()).as("after a commit through another gateway").containsExactly(4L);
+    }
+
+    @Test
+    void aLeaveBeyondWhatAGroupCanHoldIsRefusedWhole() {
+        startWith(1, 1);
+        KafkaMember a = soleMember(1);
+        var itself = new MemberIdentity().setMemberId(a.id);
+        var overlong = new MemberIdentity().setGroupInstanceId("x".repeat(250));
+
+        assertThat(leave(Collections.nCopies(1_001, itself))).isEqualTo(Errors.INVALID_REQUEST);
+        assertThat(leave(List.of(itself, overlong))).isEqualTo(Errors.INVALID_REQUEST);
+        assertGives(a.heartbeat(), Errors.NONE);
+        assertThat(leave(Collections.nCopies(1_000, itself))).isEqualTo(Errors.NONE);
+        assertGives(a.heartbeat(), Errors.UNKNOWN_MEMBER_ID);
+    }
+
+    private Errors leave(List<MemberIdentity> members) {
+        var request = new LeaveGroupRequestData().setGroupId(GROUP).setMembers(members);
+        return Errors.forCode(new KafkaCaller(cluster, 1)
+                .call(request, LeaveGroupResponseData.class)
+                .errorCode());
     }
 
     @Test

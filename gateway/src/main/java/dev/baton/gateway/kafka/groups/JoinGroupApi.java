@@ -31,7 +31,8 @@ import org.apache.kafka.common.protocol.Errors;
 
 /** JoinGroup. The gateway makes the member's id, so that a join that it sends again adds no second member. */
 final class JoinGroupApi {
-    private static final int MAX_NAME_CHARS = 249;
+    static final int MAX_NAME_CHARS = 249;
+
     private static final int MIN_SESSION_MILLIS = 6_000;
     private static final int MAX_SESSION_MILLIS = 30 * 60_000;
     private static final int MAX_PROTOCOLS = 32;

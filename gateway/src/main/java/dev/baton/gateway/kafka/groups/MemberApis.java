@@ -35,6 +35,9 @@ import org.apache.kafka.common.protocol.Errors;
 final class MemberApis {
     private static final int FIRST_BATCHED_LEAVE = 3;
 
+    /** As many as a group can have. The coordinator looks for each on the broker's one thread. */
+    private static final int MAX_LEAVING = 1_000;
+
     private final CoordinatorCalls calls;
 
     MemberApis(CoordinatorCalls calls) {
@@ -127,6 +130,10 @@ final class MemberApis {
                         .map(one -> new Identity(one.memberId(), one.groupInstanceId()))
                         .toList()
                 : List.of(new Identity(request.memberId(), null));
+        if (members.size() > MAX_LEAVING || members.stream().anyMatch(MemberApis::hasOverlongName)) {
+            exchange.reply(response.setErrorCode(Errors.INVALID_REQUEST.code()));
+            return;
+        }
         exchange.<Result<Rulings>>ask(
                 done -> calls.ask(group, seat -> new DropMembers(seat, group, members), done), result -> {
                     result.match(
@@ -148,6 +155,12 @@ final class MemberApis {
                             problem -> response.setErrorCode(GroupErrors.code(problem, Errors.UNKNOWN_MEMBER_ID)));
                     exchange.reply(response);
                 });
+    }
+
+    private static boolean hasOverlongName(Identity who) {
+        String instanceId = who.instanceId();
+        return who.memberId().length() > JoinGroupApi.MAX_NAME_CHARS
+                || (instanceId != null && instanceId.length() > JoinGroupApi.MAX_NAME_CHARS);
     }
 
     /** Replies with the refusal, if there is one. */

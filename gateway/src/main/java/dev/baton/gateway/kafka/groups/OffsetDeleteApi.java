@@ -13,9 +13,11 @@ import dev.baton.protocol.metadata.Metadata;
 import dev.baton.protocol.metadata.PartitionId;
 import dev.baton.support.access.Rule;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import org.apache.kafka.common.message.OffsetDeleteRequestData;
 import org.apache.kafka.common.message.OffsetDeleteResponseData;
@@ -47,6 +49,7 @@ final class OffsetDeleteApi {
         }
         var response = new OffsetDeleteResponseData();
         Map<String, List<PartitionId>> doomed = new TreeMap<>();
+        Set<PartitionId> named = new HashSet<>();
         for (var topic : request.topics()) {
             var answers = new OffsetDeleteResponseTopic().setName(topic.name());
             response.topics().add(answers);
@@ -57,8 +60,11 @@ final class OffsetDeleteApi {
                     KafkaTopics.authorize(exchange, Rule.READ_TOPIC, topic.name());
                     PartitionId partition =
                             KafkaTopics.requirePartition(metadata, topic.name(), asked.partitionIndex());
-                    doomed.computeIfAbsent(topic.name(), any -> new ArrayList<>())
-                            .add(partition);
+                    // Repeats could make the call larger than a broker takes.
+                    if (named.add(partition)) {
+                        doomed.computeIfAbsent(topic.name(), any -> new ArrayList<>())
+                                .add(partition);
+                    }
                 } catch (Refusal refusal) {
                     answer.setErrorCode(refusal.code());
                 }

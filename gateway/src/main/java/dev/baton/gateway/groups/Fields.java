@@ -7,14 +7,17 @@ import dev.baton.protocol.json.UserText;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 
 /** One object of a request's body, whose fields have known names. A null counts as a field that was left out. */
 final class Fields {
     private final Map<String, JsonSlice> values = new HashMap<>();
+    private final Set<String> nulls = new HashSet<>();
     private final String example;
 
     private Fields(String example) {
@@ -46,7 +49,9 @@ final class Fields {
             JsonSlice value = input.take();
             if (element != null && !value.isNull()) {
                 throw value.isNot("'" + name + "'", "a list");
-            } else if (!value.isNull()) {
+            } else if (value.isNull()) {
+                fields.nulls.add(name);
+            } else {
                 fields.values.put(name, value);
             }
         });
@@ -55,6 +60,11 @@ final class Fields {
 
     Optional<JsonSlice> optional(String name) {
         return Optional.ofNullable(values.get(name));
+    }
+
+    /** For a field whose absence means more than a client with an unset variable may have wanted. */
+    boolean isNull(String name) {
+        return nulls.contains(name);
     }
 
     JsonSlice required(String name) {

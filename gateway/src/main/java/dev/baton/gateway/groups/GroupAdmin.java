@@ -99,7 +99,7 @@ public final class GroupAdmin {
     private void findOffsets(Reset reset, Deadline deadline, Consumer<Result<List<Offset>>> then) {
         Consumer<List<PartitionId>> find = partitions -> Gather.<PartitionId, Result<Offset>>all(
                 partitions,
-                (partition, done) -> finder.find(partition, reset.to(), deadline, done),
+                (partition, done) -> finder.find(reset.topic(), partition, reset.to(), deadline, done),
                 found -> then.accept(
                         Result.of(() -> found.stream().map(Result::orThrow).toList())));
         cluster.latestTopic(

@@ -84,6 +84,9 @@ final class GroupBodies {
     static GroupAdmin.Reset reset(ByteBuffer body) {
         Fields fields = Fields.ofBody(
                 body, List.of("topic", "partition", "to"), Map.of(), "{\"topic\": \"orders\", \"to\": \"earliest\"}");
+        if (fields.isNull("partition")) {
+            throw UserText.invalid("'partition' is null. Give a partition's number, or leave it out to reset all.");
+        }
         return new GroupAdmin.Reset(
                 topic("'topic'", fields.required("topic")),
                 fields.optional("partition").map(GroupBodies::partition).orElse(null),

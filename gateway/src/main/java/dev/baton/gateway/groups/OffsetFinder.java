@@ -13,6 +13,7 @@ import dev.baton.protocol.metadata.PartitionId;
 import dev.baton.protocol.runtime.Deadline;
 import dev.baton.support.cluster.ClusterView;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 
 /** Turns the places that clients name into offsets, and has the partitions' leaders vouch for them. */
@@ -28,7 +29,7 @@ public final class OffsetFinder {
     }
 
     /** An offset outside the partition is {@code offset_out_of_range}, at either end. */
-    void find(PartitionId partition, Place place, Deadline deadline, Consumer<Result<Offset>> then) {
+    void find(String topic, PartitionId partition, Place place, Deadline deadline, Consumer<Result<Offset>> then) {
         if (!(place instanceof Place.At at)) {
             reads.locate(
                     List.of(partition),
@@ -41,13 +42,7 @@ public final class OffsetFinder {
                 new Offset(partition, at.offset()),
                 deadline,
                 result -> then.accept(
-                        result instanceof Result.Failed<Offset> failed && isExpired(result)
-                                ? new Problem(
-                                                ErrorCode.OFFSET_OUT_OF_RANGE,
-                                                failed.problem().detail(),
-                                                failed.problem().facts())
-                                        .result()
-                                : result));
+                        reworded(result, new NamedOffset(topic, partition.index(), at.offset()), "Reset to")));
     }
 
     /** Records that retention has removed may well have been processed, so only the end limits a commit. */
@@ -60,7 +55,10 @@ public final class OffsetFinder {
                                 offset -> probe(
                                         offset,
                                         deadline,
-                                        result -> then.accept(isExpired(result) ? Result.ok(offset) : result)),
+                                        result -> then.accept(
+                                                isExpired(result)
+                                                        ? Result.ok(offset)
+                                                        : reworded(result, named, "Commit"))),
                                 problem -> then.accept(problem.result())));
     }
 
@@ -71,6 +69,26 @@ public final class OffsetFinder {
                 epoch -> new Fetch(offset.partition(), epoch, 0, offset.offset(), 1, 1, 0, 0),
                 deadline,
                 result -> then.accept(result.map(fetched -> offset)));
+    }
+
+    /** The leader took the probe for a read, and its advice is for a reader. */
+    private static Result<Offset> reworded(Result<Offset> result, NamedOffset named, String verb) {
+        if (!(result instanceof Result.Failed<Offset> failed)) {
+            return result;
+        }
+        Map<String, Object> facts = failed.problem().facts();
+        var name = new PartitionName(named.topic(), named.partition());
+        String detail;
+        if (isExpired(result)) {
+            detail = "is before the start of " + name + ". " + verb + " " + facts.get("start_offset") + " or more.";
+        } else if (failed.problem().code() == ErrorCode.OFFSET_OUT_OF_RANGE) {
+            Object end = facts.get("end_offset");
+            detail = "is past the end of " + name + ". " + verb + " "
+                    + (end == null ? "a lower one." : end + " or less.");
+        } else {
+            return result;
+        }
+        return new Problem(ErrorCode.OFFSET_OUT_OF_RANGE, "Offset " + named.offset() + " " + detail, facts).result();
     }
 
     private static boolean isExpired(Result<Offset> result) {

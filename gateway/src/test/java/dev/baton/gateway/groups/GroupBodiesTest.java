@@ -118,6 +118,15 @@ class GroupBodiesTest {
     }
 
     @Test
+    void aResetMeansAllPartitionsOnlyIfItLeavesTheFieldOut() {
+        assertThat(GroupBodies.reset(body("{`topic`: `a`, `to`: 0}")).partition())
+                .isNull();
+        assertThatThrownBy(() -> GroupBodies.reset(body("{`topic`: `a`, `partition`: null, `to`: 0}")))
+                .isInstanceOf(ProblemException.class)
+                .hasMessageContaining("leave it out to reset all");
+    }
+
+    @Test
     void aResetTakesAnOffsetAsANumberOrAsText() {
         var expected = new GroupAdmin.Reset("a", 1, new Place.At(42));
 

@@ -173,7 +173,16 @@ class GroupPollStoriesTest extends GroupStory {
         assertThat(problem.facts()).containsEntry("start_offset", 2L);
         assertThat(problem.detail()).contains("/v1/groups/workers/reset");
 
-        assertThat(refusal(via(1).reset(ORDERS, 0, new Place.At(1))).code()).isEqualTo(ErrorCode.OFFSET_OUT_OF_RANGE);
+        assertThat(List.of(
+                        refusal(via(1).reset(ORDERS, 0, new Place.At(1))),
+                        refusal(via(1).reset(ORDERS, 0, new Place.At(9))),
+                        refusal(via(1).commit("a", new NamedOffset(ORDERS, 0, 9)))))
+                .allMatch(refused -> refused.code() == ErrorCode.OFFSET_OUT_OF_RANGE)
+                .map(Problem::detail)
+                .containsExactly(
+                        "Offset 1 is before the start of orders-0. Reset to 2 or more.",
+                        "Offset 9 is past the end of orders-0. Reset to 3 or less.",
+                        "Offset 9 is past the end of orders-0. Commit 3 or less.");
         ok(via(1).reset(ORDERS, 0, new Place.Earliest()));
         assertThat(values(a.next())).containsExactly("orders-0:2");
     }

@@ -3,8 +3,10 @@ package dev.baton.system.process;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("full")
 class DemoIT {
     @Test
     void demoShowsBothFailoversAndCountsNoHarm() {

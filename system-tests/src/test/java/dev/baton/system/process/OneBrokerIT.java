@@ -128,11 +128,14 @@ class OneBrokerIT {
     }
 
     @Test
-    void anotherControllerCountIsRefused() {
-        Invocation up = cluster.begin("up", "--detach", "--controllers=3");
+    void anotherPortIsRefused() {
+        Invocation up = cluster.begin(
+                "up", "--detach", "--port=" + (cluster.url("gateway-1").getPort() + 100));
 
         assertThat(up.exitCode()).isEqualTo(1);
-        assertThat(up.err()).contains("holds a cluster with --controllers 1");
+        assertThat(up.err())
+                .contains("holds a cluster with --port "
+                        + cluster.url("gateway-1").getPort());
         assertThat(cluster.names())
                 .hasSize(3)
                 .allSatisfy(name -> assertThat(cluster.pid(name)).isPresent());

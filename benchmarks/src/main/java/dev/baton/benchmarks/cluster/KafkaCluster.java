@@ -16,7 +16,6 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentSkipListMap;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
@@ -111,7 +110,8 @@ public final class KafkaCluster implements Cluster {
         Programs.await(
                 topic + " is in sync",
                 () -> await(admin.describeCluster().nodes()).size() == 3
-                        && allOf(topic, partition -> partition.isr().size() == 3));
+                        && partitions(topic).stream()
+                                .allMatch(partition -> partition.isr().size() == 3));
     }
 
     @Override
@@ -136,18 +136,20 @@ public final class KafkaCluster implements Cluster {
         shutdown.close();
     }
 
-    private boolean allOf(String topic, Predicate<TopicPartitionInfo> condition) {
-        try {
-            return partitions(topic).stream().allMatch(condition);
-        } catch (RetriableException notKnownEverywhereYet) {
-            return false;
-        }
-    }
-
+    /** The admin client asks any broker, and that one may not have heard of the topic yet. */
     private List<TopicPartitionInfo> partitions(String topic) {
-        return requireNonNull(await(admin.describeTopics(List.of(topic)).allTopicNames())
-                        .get(topic))
-                .partitions();
+        List<TopicPartitionInfo> partitions = new ArrayList<>();
+        Programs.await(topic + " is known", () -> {
+            try {
+                return partitions.addAll(requireNonNull(
+                                await(admin.describeTopics(List.of(topic)).allTopicNames())
+                                        .get(topic))
+                        .partitions());
+            } catch (RetriableException notYet) {
+                return false;
+            }
+        });
+        return partitions;
     }
 
     private void configure(String role, int n, int id, Map<String, String> settings) throws IOException {

@@ -66,10 +66,10 @@ final class TrafficMeters {
 
     Consumer<Fetched> fetching(Fetch call) {
         return fetched -> {
-            if (fetched.batches().length > 0) {
+            if (fetched.batches().remaining() > 0) {
                 long beyondOffset = endOffset(fetched.batches()) - call.offset();
                 recordsRead.increment((double) Math.max(0, Math.min(beyondOffset, call.maxRecords())));
-                bytesRead.increment(fetched.batches().length);
+                bytesRead.increment(fetched.batches().remaining());
             }
         };
     }
@@ -96,8 +96,8 @@ final class TrafficMeters {
         }
     }
 
-    private static long endOffset(byte[] batches) {
-        ByteBuffer in = ByteBuffer.wrap(batches);
+    private static long endOffset(ByteBuffer batches) {
+        ByteBuffer in = batches.duplicate();
         try {
             BatchHeader last = BatchHeader.peek(in);
             while (last.sizeBytes() < in.remaining()) {

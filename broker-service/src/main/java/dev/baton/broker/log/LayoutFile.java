@@ -59,7 +59,7 @@ public final class LayoutFile {
         Disk disk = volume.disk();
         volume.write(
                 () -> {
-                    Frame.replace(disk, FILE, Frame.LAYOUT.encode(out -> Wire.encode(layout, out)));
+                    Frame.replace(disk, FILE, Frame.LAYOUT.encode(out -> out.write(Wire.encode(layout))));
                     disk.syncFolder(Disk.ROOT);
                 },
                 () -> {

@@ -119,7 +119,7 @@ final class FetchRound implements Cancellable {
     }
 
     private static void take(Piece piece, Fetched fetched) {
-        piece.bytes = Math.max(fetched.neededBytes(), fetched.batches().length);
+        piece.bytes = Math.max(fetched.neededBytes(), fetched.batches().remaining());
         if (fetched.neededBytes() == 0) {
             Shares.Share share = piece.share;
             piece.page = Page.of(fetched, share.position().offset(), share.records(), share.maxBytes());

@@ -2,6 +2,7 @@ package dev.baton.protocol.batch;
 
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -72,8 +73,13 @@ public final class RecordBatch extends BatchHeader {
 
     /** Checks and returns batches that lie one after another. */
     public static List<RecordBatch> readAll(byte[] bytes) {
+        return readAll(ByteBuffer.wrap(bytes));
+    }
+
+    /** Leaves the buffer's position where it is. */
+    public static List<RecordBatch> readAll(ByteBuffer bytes) {
         List<RecordBatch> batches = new ArrayList<>();
-        for (ByteBuffer in = ByteBuffer.wrap(bytes); in.hasRemaining(); ) {
+        for (ByteBuffer in = bytes.duplicate(); in.hasRemaining(); ) {
             batches.add(read(in));
         }
         return batches;
@@ -97,6 +103,29 @@ public final class RecordBatch extends BatchHeader {
         ByteBuffer in = bytes().position(BYTES);
         long baseTimestamp = buffer.getLong(BASE_TIMESTAMP_AT);
         return IntStream.range(0, recordCount()).mapToObj(i -> RecordCodec.read(in, baseOffset(), baseTimestamp));
+    }
+
+    /** Like {@link #records}, from this offset on. */
+    public Iterator<StoredRecord> recordsFrom(long offset) {
+        ByteBuffer in = bytes().position(BYTES);
+        long baseTimestamp = buffer.getLong(BASE_TIMESTAMP_AT);
+        return new Iterator<>() {
+            private long next = baseOffset();
+
+            @Override
+            public boolean hasNext() {
+                return Math.max(next, offset) < endOffset();
+            }
+
+            @Override
+            public StoredRecord next() {
+                for (; next < offset; next++) {
+                    RecordCodec.skip(in);
+                }
+                next++;
+                return RecordCodec.read(in, baseOffset(), baseTimestamp);
+            }
+        };
     }
 
     static int checksum(ByteBuffer batch) {

@@ -54,6 +54,10 @@ final class RecordCodec {
         return new StoredRecord(offset, new RecordData(timestamp, key, value, headers));
     }
 
+    static void skip(ByteBuffer in) {
+        readField(in);
+    }
+
     /** A view of the value of the record's first header, if that header has this key. */
     static Optional<ByteBuffer> firstHeader(ByteBuffer in, ByteBuffer key) {
         ByteBuffer body = readField(in);

@@ -3,6 +3,7 @@ package dev.baton.protocol.message;
 import dev.baton.protocol.metadata.Id;
 import dev.baton.protocol.metadata.LogEnd;
 import dev.baton.protocol.metadata.PartitionId;
+import java.nio.ByteBuffer;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -81,10 +82,15 @@ public sealed interface BrokerCall<R> extends Call<R> {
     /**
      * What a fetch found.
      *
+     * @param batches may be a view of the message that brought them, and nothing may move their position
      * @param endOffset null until a new leader knows it
      * @param neededBytes zero, or the room to ask again with, in which case there are no batches
      */
-    record Fetched(byte[] batches, @Nullable Long endOffset, int neededBytes) {}
+    record Fetched(ByteBuffer batches, @Nullable Long endOffset, int neededBytes) {
+        public Fetched(byte[] batches, @Nullable Long endOffset, int neededBytes) {
+            this(ByteBuffer.wrap(batches), endOffset, neededBytes);
+        }
+    }
 
     /**
      * Asks how far partitions of a topic reach. It is answered as soon as one has more than the sender has seen, or is

@@ -4,9 +4,8 @@ import dev.baton.protocol.error.ErrorCode;
 import dev.baton.protocol.error.Problem;
 import dev.baton.protocol.error.ProblemException;
 import java.io.ByteArrayOutputStream;
-import java.io.IOException;
-import java.io.OutputStream;
-import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.util.Deque;
 import java.util.List;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.StreamWriteFeature;
@@ -14,7 +13,6 @@ import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.JavaType;
 import tools.jackson.databind.MapperFeature;
 import tools.jackson.databind.SerializationFeature;
-import tools.jackson.databind.module.SimpleModule;
 import tools.jackson.dataformat.cbor.CBORMapper;
 
 /**
@@ -32,7 +30,7 @@ public final class Wire {
             .disable(StreamWriteFeature.AUTO_CLOSE_TARGET)
             .enable(MapperFeature.INFER_RECORD_GETTERS_FROM_COMPONENTS_ONLY)
             .addModule(new NullRules())
-            .addModule(new SimpleModule("bytes").addDeserializer(byte[].class, new WholeBytes()))
+            .addModule(ByteFields.module())
             .build();
 
     private static final ClassValue<Class<?>> REPLY_TYPES = new ClassValue<>() {
@@ -47,17 +45,17 @@ public final class Wire {
 
     public static byte[] encode(Object value) {
         var out = new ByteArrayOutputStream();
-        encode(value, out);
+        out.write(VERSION);
+        CBOR.writeValue(out, value);
         return out.toByteArray();
     }
 
-    public static void encode(Object value, OutputStream out) {
-        try {
-            out.write(VERSION);
-        } catch (IOException failure) {
-            throw new UncheckedIOException(failure);
-        }
+    /** The same bytes, in pieces that may be the value's own large arrays. Those must not change afterwards. */
+    public static Deque<ByteBuffer> encodeInPieces(Object value) {
+        var out = new Pieces();
+        out.write(VERSION);
         CBOR.writeValue(out, value);
+        return out.all;
     }
 
     public static <T> T decode(byte[] bytes, Class<T> type) {

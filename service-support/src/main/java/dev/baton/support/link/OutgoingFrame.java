@@ -1,27 +1,24 @@
 package dev.baton.support.link;
 
 import dev.baton.protocol.message.Wire;
-import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
-import java.util.Arrays;
 import java.util.Deque;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A frame on its way out. It points at its message's large arrays, so a waiting batch is not held twice. */
 final class OutgoingFrame {
-    /** Twice the CBOR encoder's own buffer, which it reuses. A whole array of this size can only be the message's. */
-    private static final int SHARED_ARRAY_BYTES = 32 << 10;
-
     private final ByteBuffer header = ByteBuffer.allocate(Frame.HEADER_BYTES);
-    private final Deque<ByteBuffer> pieces = new ArrayDeque<>(4);
+    private final Deque<ByteBuffer> pieces;
     private long payloadBytes;
 
     private OutgoingFrame(long callId, Frame.Kind kind, @Nullable Object message) {
-        pieces.add(header);
-        if (message != null) {
-            Wire.encode(message, new Collector());
+        pieces = message == null ? new ArrayDeque<>(1) : Wire.encodeInPieces(message);
+        for (ByteBuffer piece : pieces) {
+            payloadBytes += piece.remaining();
         }
+        pieces.addFirst(header);
         header.putInt((int) payloadBytes).putLong(callId).put(kind.code).flip();
     }
 
@@ -60,17 +57,14 @@ final class OutgoingFrame {
         return true;
     }
 
-    private final class Collector extends OutputStream {
-        @Override
-        public void write(int oneByte) {
-            write(new byte[] {(byte) oneByte}, 0, 1);
+    /** Takes a view of the next bytes, if they lie in one array and more follow. */
+    Optional<ByteBuffer> takeInPlace(int bytes) {
+        ByteBuffer piece = pieces.element();
+        if (piece.remaining() <= bytes) {
+            return Optional.empty();
         }
-
-        @Override
-        public void write(byte[] bytes, int offset, int length) {
-            boolean shared = length >= SHARED_ARRAY_BYTES && length == bytes.length;
-            pieces.add(ByteBuffer.wrap(shared ? bytes : Arrays.copyOfRange(bytes, offset, offset + length)));
-            payloadBytes += length;
-        }
+        ByteBuffer view = piece.slice(piece.position(), bytes);
+        piece.position(piece.position() + bytes);
+        return Optional.of(view);
     }
 }

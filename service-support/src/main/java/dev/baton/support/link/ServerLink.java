@@ -138,9 +138,9 @@ final class ServerLink implements Inbox.Listener {
                 finishIfDone();
                 break;
             }
-            outbox.drainTo(writeBuffer.clear());
+            ByteBuffer bytes = outbox.take(writeBuffer);
             try {
-                exchange.write(writeBuffer.flip());
+                exchange.write(bytes);
             } catch (IOException | IllegalStateException broken) {
                 onBroken();
             }

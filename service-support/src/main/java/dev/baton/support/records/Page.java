@@ -35,7 +35,7 @@ public record Page(
             }
             long end = Math.min(batches.get(batches.size() - 1).endOffset(), offset + limit);
             var page = new Page(batches, offset, end, fetched.endOffset());
-            return Result.ok(fetched.batches().length > maxBytes ? page.within(maxBytes) : page);
+            return Result.ok(fetched.batches().remaining() > maxBytes ? page.within(maxBytes) : page);
         } catch (CorruptBatchException damage) {
             return ErrorCode.RECORDS_DAMAGED
                     .because("The records arrived damaged: " + damage.getMessage() + ". Try again.")
@@ -74,10 +74,7 @@ public record Page(
             @Override
             public StoredRecord next() {
                 while (!inBatch.hasNext()) {
-                    inBatch = rest.next()
-                            .records()
-                            .filter(record -> record.offset() >= fromOffset)
-                            .iterator();
+                    inBatch = rest.next().recordsFrom(fromOffset);
                 }
                 offset++;
                 return inBatch.next();

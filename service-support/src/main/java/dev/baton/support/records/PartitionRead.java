@@ -25,6 +25,11 @@ final class PartitionRead implements Cancellable {
     private static final int WAITING_ROOM_BYTES = 4 << 10;
     private static final int MAX_SPARE_BYTES = 1 << 20;
     private static final long MEMORY_RETRY_MILLIS = 20;
+    private static final int FAR_BEHIND_RECORDS = 100;
+    private static final int MAX_UNASKED_BYTES = 4 << 20;
+
+    /** Beyond this part of the budget, pages would make stalled readers give theirs back. */
+    private static final int PLENTY_SHARE = 12;
 
     private final ClusterView cluster;
     private final Leaders leaders;
@@ -33,6 +38,7 @@ final class PartitionRead implements Cancellable {
     private final ByteBudget.Reservation memory;
     private final Consumer<Result<Page>> then;
     private final Deadline deadline;
+    private final long heldBeforeBytes;
     private Deadline endOfWait;
     private OptionalLong fetchedOffset = OptionalLong.empty();
     private Cancellable step = Cancellable.NOTHING;
@@ -52,6 +58,7 @@ final class PartitionRead implements Cancellable {
         this.request = request;
         this.memory = memory;
         this.then = then;
+        heldBeforeBytes = memory.heldBytes();
         endOfWait = cluster.deadlineAfter(request.waitMillis());
         deadline = cluster.deadlineAfter(request.waitMillis() + request.timeoutMillis());
     }
@@ -103,14 +110,25 @@ final class PartitionRead implements Cancellable {
     /** The place becomes an offset once, so that a read from the end skips nothing when its leader changes. */
     private void locate(PartitionId partition) {
         if (request.from() instanceof Place.At at) {
-            fetch(partition, at.offset(), WAITING_ROOM_BYTES);
+            begin(partition, at.offset());
             return;
         }
         step = leaders.ask(
                 partition,
                 epoch -> new Locate(partition, epoch, commits.of(partition), request.from()),
                 deadline,
-                result -> result.match(located -> fetch(partition, located.offset(), WAITING_ROOM_BYTES), this::fail));
+                result -> result.match(located -> begin(partition, located.offset()), this::fail));
+    }
+
+    /** A read that is far behind will not wait, so it spares itself the question while memory is plentiful. */
+    private void begin(PartitionId partition, long offset) {
+        ByteBudget budget = cluster.environment().budget();
+        long fullPage = (long) request.maxBytes() + WAITING_ROOM_BYTES;
+        boolean inOneCall = Math.min(commits.of(partition) - offset, request.limit()) >= FAR_BEHIND_RECORDS
+                && request.maxBytes() <= MAX_UNASKED_BYTES
+                && budget.usedBytes() + fullPage < budget.capacityBytes() / PLENTY_SHARE
+                && memory.growTo(fullPage);
+        fetch(partition, offset, inOneCall ? Math.toIntExact(fullPage) : WAITING_ROOM_BYTES);
     }
 
     private void fetch(PartitionId partition, long offset, int roomBytes) {
@@ -150,9 +168,10 @@ final class PartitionRead implements Cancellable {
         int needed = fetched.neededBytes();
         if (needed > 0) {
             // More may be written before the next fetch arrives.
-            fetch(partition, offset, needed + Math.min(needed, MAX_SPARE_BYTES));
+            fetch(partition, offset, withSpare(needed));
             return;
         }
+        memory.shrinkTo(Math.max(heldBeforeBytes, withSpare(fetched.batches().remaining())));
         Result<Page> result = Page.of(fetched, offset, request.limit(), request.maxBytes());
         if (result instanceof Result.Ok<Page> ok) {
             Page page = ok.value();
@@ -163,6 +182,10 @@ final class PartitionRead implements Cancellable {
             }
         }
         answer(result);
+    }
+
+    private static int withSpare(int bytes) {
+        return bytes + Math.min(bytes, MAX_SPARE_BYTES);
     }
 
     private void fail(Problem problem) {

@@ -16,6 +16,7 @@ import dev.baton.protocol.message.BrokerCall.Fetched;
 import dev.baton.protocol.message.BrokerCall.Probe;
 import dev.baton.protocol.message.Call;
 import dev.baton.support.link.TestNode.Sent;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -143,7 +144,7 @@ class LinkTest {
         var parkedRead = node.nextFetch();
         var sentCount = new AtomicInteger();
         node.run(() -> parkedRead.responder().answer(Result.ok(new Fetched(batch, 1L, 0)), sentCount::incrementAndGet));
-        assertThat(Arrays.mismatch(read.reply().batches(), batch)).isNegative();
+        assertThat(read.reply().batches().mismatch(ByteBuffer.wrap(batch))).isNegative();
         assertThat(sentCount).hasValue(1);
     }
 

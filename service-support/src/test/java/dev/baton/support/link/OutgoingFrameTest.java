@@ -16,7 +16,7 @@ class OutgoingFrameTest {
     @Test
     void framesThatWaitTogetherKeepTheirOwnBytes() throws IOException {
         List<Object> messages = new ArrayList<>();
-        for (int size : new int[] {0, 15_990, 16_000, 32_767, 32_768, 200_000}) {
+        for (int size : new int[] {0, 15_990, 16_000, 65_535, 65_536, 200_000}) {
             messages.add(TestNode.append(String.valueOf(messages.size() % 10).repeat(size)));
             messages.add(new Probe(String.valueOf(messages.size() % 10).repeat(size)));
         }

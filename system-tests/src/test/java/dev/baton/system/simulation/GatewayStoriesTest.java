@@ -6,11 +6,13 @@ import dev.baton.gateway.admin.Verifier;
 import dev.baton.protocol.batch.RecordBatch;
 import dev.baton.protocol.error.ErrorCode;
 import dev.baton.protocol.error.Result;
+import dev.baton.protocol.message.BrokerCall.Fetch;
 import dev.baton.protocol.message.Place;
 import dev.baton.protocol.metadata.Id;
 import dev.baton.protocol.metadata.Topic;
 import dev.baton.support.records.Page;
 import dev.baton.support.records.WriteOutcome;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -108,6 +110,24 @@ class GatewayStoriesTest extends Story {
 
         assertThat(Client.values(page)).containsExactly(values.get(1));
         assertThat(page.endOffset()).isEqualTo(3);
+        assertThat(cluster.client(1).gateway().budget().usedBytes()).isZero();
+    }
+
+    @Test
+    void aReaderThatIsFarBehindGetsItsPageWithOneFetch() {
+        startWithReplicas(1);
+        List<String> values =
+                IntStream.range(0, 200).mapToObj(n -> n + "x".repeat(500)).toList();
+        cluster.await(cluster.client(1).write(cluster.topic(ORDERS), 0, values, 5_000));
+        List<Fetch> fetches = new ArrayList<>();
+        cluster.network.loseReplies(
+                (caller, server, call) -> call instanceof Fetch fetch && fetches.add(fetch) && fetches.size() > 1);
+
+        Page page = cluster.await(cluster.client(1).read(cluster.topic(ORDERS), 0, new Place.At(1), 0, 5_000))
+                .orThrow();
+
+        assertThat(Client.values(page)).isNotEmpty().startsWith(values.get(1));
+        assertThat(fetches).hasSize(1);
         assertThat(cluster.client(1).gateway().budget().usedBytes()).isZero();
     }
 

@@ -17,11 +17,11 @@ record IndexEntry(long offset, int position, long maxTimestampBefore) {
         out.putLong(offset).putInt(position).putLong(maxTimestampBefore).putInt(checksum(slot));
     }
 
-    static Optional<IndexEntry> read(byte[] bytes, int slot) {
-        if (bytes.length < BYTES) {
+    static Optional<IndexEntry> read(byte[] bytes, int at, int slot) {
+        if (bytes.length < at + BYTES) {
             return Optional.empty();
         }
-        ByteBuffer in = ByteBuffer.wrap(bytes);
+        ByteBuffer in = ByteBuffer.wrap(bytes, at, BYTES);
         var entry = new IndexEntry(in.getLong(), in.getInt(), in.getLong());
         return in.getInt() == entry.checksum(slot) ? Optional.of(entry) : Optional.empty();
     }

@@ -14,6 +14,7 @@ import java.util.function.Predicate;
 final class SegmentIndex {
     static final int SPAN_BYTES = 4 << 10;
     private static final int TAIL_ENTRIES = 32;
+    private static final int BLOCK_ENTRIES = 256;
 
     /** The index file cannot be read, or an entry in it is wrong. The segment itself may be fine. */
     static final class DamagedException extends Exception {
@@ -76,7 +77,8 @@ final class SegmentIndex {
             return bisect(onlyInFile, test, slot -> tail.get(slot - onlyInFile));
         }
         try (DiskFile file = folder.openIndex(baseOffset)) {
-            return bisect(0, test, slot -> slot < onlyInFile ? read(file, slot) : tail.get(slot - onlyInFile));
+            var stored = new Stored(file);
+            return bisect(0, test, slot -> slot < onlyInFile ? stored.get(slot) : tail.get(slot - onlyInFile));
         } catch (IOException failure) {
             throw new DamagedException(baseOffset, failure.toString());
         }
@@ -133,12 +135,29 @@ final class SegmentIndex {
         return new Found(floor, low, Optional.ofNullable(next));
     }
 
-    private IndexEntry read(DiskFile file, int slot) throws DamagedException {
-        try {
-            return IndexEntry.read(file.read((long) slot * IndexEntry.BYTES, IndexEntry.BYTES), slot)
+    /** Reads a block at a time, since the last steps of a search fall close together. */
+    private final class Stored implements Slots {
+        private final DiskFile file;
+        private int firstSlot = -1;
+        private byte[] block = {};
+
+        Stored(DiskFile file) {
+            this.file = file;
+        }
+
+        @Override
+        public IndexEntry get(int slot) throws DamagedException {
+            int inBlock = slot % BLOCK_ENTRIES;
+            if (firstSlot != slot - inBlock) {
+                firstSlot = slot - inBlock;
+                try {
+                    block = file.read((long) firstSlot * IndexEntry.BYTES, BLOCK_ENTRIES * IndexEntry.BYTES);
+                } catch (IOException failure) {
+                    throw new DamagedException(baseOffset, failure.toString());
+                }
+            }
+            return IndexEntry.read(block, inBlock * IndexEntry.BYTES, slot)
                     .orElseThrow(() -> new DamagedException(baseOffset, "entry " + slot + " is missing or wrong"));
-        } catch (IOException failure) {
-            throw new DamagedException(baseOffset, failure.toString());
         }
     }
 }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
+import java.util.Arrays;
 import java.util.Base64;
 import java.util.Deque;
 import org.jspecify.annotations.Nullable;
@@ -21,20 +22,32 @@ public final class JsonOutput {
 
     private static final byte[] HEX = "0123456789abcdef".getBytes(UTF_8);
 
-    private record Piece(Encoding encoding, ByteBuffer rest) {}
+    private static final int FIRST_LITERAL_BYTES = 192;
+    private static final byte[] NO_BYTES = {};
+    private static final byte[] QUOTE = {'"'};
+    private static final byte[] NULL = "null".getBytes(UTF_8);
 
-    private final Deque<Piece> pieces = new ArrayDeque<>();
-    private final StringBuilder literal = new StringBuilder();
+    /** A value, which stands before the literal's byte at this index. */
+    private record Piece(int at, Encoding encoding, ByteBuffer rest) {}
+
+    private final Deque<Piece> pieces = new ArrayDeque<>(2);
+    private byte[] literal = NO_BYTES;
+    private int literalBytes;
+    private int drainedBytes;
 
     /** Adds text that is JSON already. */
     public JsonOutput literal(String json) {
-        literal.append(json);
+        return literal(json.getBytes(UTF_8));
+    }
+
+    JsonOutput literal(byte[] json) {
+        int at = extend(json.length);
+        System.arraycopy(json, 0, literal, at, json.length);
         return this;
     }
 
     public JsonOutput number(long number) {
-        literal.append(number);
-        return this;
+        return literal(Long.toString(number));
     }
 
     public JsonOutput string(String text) {
@@ -43,24 +56,26 @@ public final class JsonOutput {
         for (int at = 0; plain && at < bytes.length; at++) {
             plain = isPlain(bytes[at]);
         }
-        return plain ? literal("\"").literal(text).literal("\"") : value(Encoding.TEXT, ByteBuffer.wrap(bytes));
+        return plain ? literal(QUOTE).literal(bytes).literal(QUOTE) : value(Encoding.TEXT, ByteBuffer.wrap(bytes));
     }
 
     /** Adds bytes that the encoding can stand for, or null. */
     JsonOutput value(Encoding encoding, @Nullable ByteBuffer bytes) {
         if (bytes == null) {
-            return literal("null");
+            return literal(NULL);
         }
-        String quote = encoding == Encoding.JSON ? "" : "\"";
-        literal(quote).queueLiteral();
-        pieces.add(new Piece(encoding, bytes.slice()));
+        byte[] quote = encoding == Encoding.JSON ? NO_BYTES : QUOTE;
+        literal(quote);
+        pieces.add(new Piece(literalBytes, encoding, bytes.slice()));
         return literal(quote);
     }
 
     /** Moves as much as fits into the chunk, and returns whether that was all. */
     public boolean drainTo(ByteBuffer chunk) {
-        queueLiteral();
         for (Piece piece = pieces.peek(); piece != null; piece = pieces.peek()) {
+            if (!drainLiteral(piece.at(), chunk)) {
+                return false;
+            }
             ByteBuffer rest = piece.rest();
             switch (piece.encoding()) {
                 case JSON -> copy(rest, Math.min(rest.remaining(), chunk.remaining()), chunk);
@@ -72,15 +87,31 @@ public final class JsonOutput {
             }
             pieces.remove();
         }
+        if (!drainLiteral(literalBytes, chunk)) {
+            return false;
+        }
+        literalBytes = 0;
+        drainedBytes = 0;
+        // An idle stream keeps its output, and must not keep the largest text that it ever sent.
+        literal = literal.length > FIRST_LITERAL_BYTES ? NO_BYTES : literal;
         return true;
     }
 
-    private void queueLiteral() {
-        if (!literal.isEmpty()) {
-            pieces.add(
-                    new Piece(Encoding.JSON, ByteBuffer.wrap(literal.toString().getBytes(UTF_8))));
-            literal.setLength(0);
+    private boolean drainLiteral(int end, ByteBuffer chunk) {
+        int length = Math.min(end - drainedBytes, chunk.remaining());
+        chunk.put(literal, drainedBytes, length);
+        drainedBytes += length;
+        return drainedBytes == end;
+    }
+
+    /** Lengthens the literal, and returns where the new bytes go. */
+    private int extend(int bytes) {
+        int at = literalBytes;
+        literalBytes += bytes;
+        if (literalBytes > literal.length) {
+            literal = Arrays.copyOf(literal, Math.max(literalBytes, Math.max(FIRST_LITERAL_BYTES, 2 * at)));
         }
+        return at;
     }
 
     private static void copy(ByteBuffer rest, int length, ByteBuffer chunk) {

@@ -38,15 +38,16 @@ final class JsonScanner {
 
     /** The most readable encoding that keeps these bytes. */
     static Encoding detect(ByteBuffer bytes) {
-        if (!isUtf8(bytes)) {
+        var syntax = new JsonSyntax(bytes.array(), bytes.arrayOffset() + bytes.limit());
+        boolean json = isJsonValue(bytes, syntax);
+        if (!(json && syntax.passedOnlyAscii()) && !isUtf8(bytes)) {
             return Encoding.BASE64;
         }
-        return isJsonValue(bytes) ? Encoding.JSON : Encoding.TEXT;
+        return json ? Encoding.JSON : Encoding.TEXT;
     }
 
-    private static boolean isJsonValue(ByteBuffer text) {
+    private static boolean isJsonValue(ByteBuffer text, JsonSyntax syntax) {
         int end = text.arrayOffset() + text.limit();
-        var syntax = new JsonSyntax(text.array(), end);
         int start = syntax.afterSpace(text.arrayOffset() + text.position());
         int after = syntax.afterValue(start);
         // Null is left out: as a value it would mean that there is none.

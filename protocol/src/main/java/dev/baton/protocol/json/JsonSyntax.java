@@ -26,6 +26,7 @@ final class JsonSyntax {
 
     private final byte[] bytes;
     private final int end;
+    private long bitsInStrings;
 
     JsonSyntax(byte[] bytes, int end) {
         this.bytes = bytes;
@@ -52,6 +53,11 @@ final class JsonSyntax {
             at++;
         }
         return at;
+    }
+
+    /** True only if every string so far was ASCII. It may be false because of the bytes just after one. */
+    boolean passedOnlyAscii() {
+        return (bitsInStrings & HIGH_BITS) == 0;
     }
 
     int afterValue(int at) {
@@ -121,6 +127,7 @@ final class JsonSyntax {
     private int afterPlainText(int at) {
         for (; at <= end - Long.BYTES; at += Long.BYTES) {
             long word = (long) WORDS.get(bytes, at);
+            bitsInStrings |= word;
             // A byte borrows if it is below 0x20, or zero after the XOR. Only later bytes can be flagged wrongly.
             long borrows = (word - ' ' * EACH_BYTE)
                     | ((word ^ ('"' * EACH_BYTE)) - EACH_BYTE)
@@ -131,7 +138,7 @@ final class JsonSyntax {
             }
         }
         while (at < end && (bytes[at] & 0xFF) >= ' ' && bytes[at] != '"' && bytes[at] != '\\') {
-            at++;
+            bitsInStrings |= bytes[at++];
         }
         return at;
     }

@@ -1,20 +1,36 @@
 package dev.baton.protocol.json;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+
 import dev.baton.protocol.batch.Header;
 import dev.baton.protocol.batch.RecordData;
 import dev.baton.protocol.batch.StoredRecord;
 import java.nio.ByteBuffer;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.core.io.JsonStringEncoder;
 
 /** Gives the records of one read their JSON form, in which they can be posted again. */
 public final class RecordWriter {
-    private final String topic;
-    private final int partition;
+    private static final byte[] TIMESTAMP = ",\"timestamp\":".getBytes(UTF_8);
+    private static final byte[] KEY = ",\"key\":".getBytes(UTF_8);
+    private static final byte[] VALUE = ",\"value\":".getBytes(UTF_8);
+    private static final Map<Encoding, byte[]> BEFORE_HEADERS = Stream.of(Encoding.values())
+            .collect(toMap(
+                    encoding -> encoding,
+                    encoding -> (",\"encoding\":\"" + encoding.label() + "\",\"headers\":[").getBytes(UTF_8)));
+
+    private final byte[] beforeOffset;
     private final ReadEncoding wanted;
 
     public RecordWriter(String topic, int partition, ReadEncoding wanted) {
-        this.topic = topic;
-        this.partition = partition;
+        this.beforeOffset = ("{\"topic\":\""
+                        + new String(JsonStringEncoder.getInstance().quoteAsCharArray(topic)) + "\",\"partition\":"
+                        + partition + ",\"offset\":")
+                .getBytes(UTF_8);
         this.wanted = wanted;
     }
 
@@ -26,14 +42,12 @@ public final class RecordWriter {
     /** The further fields are JSON, each after a comma. */
     public void write(StoredRecord record, String moreFields, JsonOutput out) {
         RecordData data = record.data();
-        out.literal("{\"topic\":").string(topic);
-        out.literal(",\"partition\":").number(partition);
-        out.literal(",\"offset\":").number(record.offset());
-        out.literal(",\"timestamp\":").number(data.timestamp());
-        writeString(out.literal(",\"key\":"), data.key(), "key_encoding");
+        out.literal(beforeOffset).number(record.offset());
+        out.literal(TIMESTAMP).number(data.timestamp());
+        writeString(out.literal(KEY), data.key(), "key_encoding");
         Encoding encoding = encodingOf(data);
-        out.literal(",\"value\":").value(encoding, data.value());
-        out.literal(",\"encoding\":\"").literal(encoding.label()).literal("\",\"headers\":[");
+        out.literal(VALUE).value(encoding, data.value());
+        out.literal(requireNonNull(BEFORE_HEADERS.get(encoding)));
         String separator = "";
         for (Header header : data.headers()) {
             if (!header.isReserved()) {

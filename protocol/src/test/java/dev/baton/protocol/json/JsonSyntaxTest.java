@@ -49,6 +49,22 @@ class JsonSyntaxTest {
         assertThat(Math.min(verdicts[0], verdicts[1])).isGreaterThan(10_000);
     }
 
+    @Test
+    void aByteThatIsNotUtf8IsFoundWhereverItStands() {
+        byte[] sound = "{\"a key that is long\": [\"short\", \"one with \\n in it, and more\", 12], \"z\": \"end\"}"
+                .getBytes(UTF_8);
+        assertThat(JsonScanner.detect(ByteBuffer.wrap(sound))).isEqualTo(Encoding.JSON);
+
+        for (int at = 0; at < sound.length; at++) {
+            byte[] broken = sound.clone();
+            broken[at] = (byte) 0xE9;
+
+            assertThat(JsonScanner.detect(ByteBuffer.wrap(broken)))
+                    .as("at %d", at)
+                    .isEqualTo(Encoding.BASE64);
+        }
+    }
+
     private static boolean isOneValueButNull(String text) {
         try (JsonParser parser = JACKSON.createParser(ObjectReadContext.empty(), text)) {
             JsonToken first = parser.nextToken();

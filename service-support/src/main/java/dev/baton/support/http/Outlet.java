@@ -11,7 +11,11 @@ final class Outlet {
     /** A request's admission covers this much, so a reply goes on when the budget has no more to give. */
     private static final int MIN_CHUNK_BYTES = 1 << 10;
 
-    private static final int MAX_CHUNK_BYTES = 32 << 10;
+    private static final int USUAL_CHUNK_BYTES = 32 << 10;
+
+    /** Fewer and larger writes cost less, for as long as there is memory to spare. */
+    private static final int MAX_CHUNK_BYTES = 128 << 10;
+
     private static final ByteBuffer NO_CHUNK = ByteBuffer.allocate(0);
 
     private final HttpServletResponse response;
@@ -25,6 +29,8 @@ final class Outlet {
         this.response = response;
         this.memory = memory;
         out = response.getOutputStream();
+        // Jetty cuts a write from the heap into pieces of this size.
+        response.setBufferSize(MAX_CHUNK_BYTES);
         reservation = memory.forChunk();
         Reply.writeHead(response, 200, framing.contentType);
         if (framing.streams()) {
@@ -41,13 +47,21 @@ final class Outlet {
 
     /** Gives an empty buffer. Call it only when the socket is ready. */
     ByteBuffer chunk(long expectedBytes) {
-        int wanted = (int) Math.min(MIN_CHUNK_BYTES + expectedBytes, MAX_CHUNK_BYTES);
-        if (chunk.capacity() < wanted && wanted > MIN_CHUNK_BYTES && reservation.growTo(wanted)) {
-            chunk = ByteBuffer.allocate(wanted);
-        } else if (chunk.capacity() == 0) {
+        long wanted = MIN_CHUNK_BYTES + expectedBytes;
+        if (memory.hasChunksToSpare()) {
+            growTo((int) Math.min(wanted, MAX_CHUNK_BYTES));
+        }
+        growTo((int) Math.min(wanted, USUAL_CHUNK_BYTES));
+        if (chunk.capacity() == 0) {
             chunk = ByteBuffer.allocate(MIN_CHUNK_BYTES);
         }
         return chunk.clear();
+    }
+
+    private void growTo(int bytes) {
+        if (chunk.capacity() < bytes && bytes > MIN_CHUNK_BYTES && reservation.growTo(bytes)) {
+            chunk = ByteBuffer.allocate(bytes);
+        }
     }
 
     /** Sends the chunk, and returns false if there was nothing to send. */

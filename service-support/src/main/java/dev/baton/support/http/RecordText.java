@@ -50,11 +50,13 @@ final class RecordText {
 
     private static final class Run {
         final PartitionId partition;
+        final RecordWriter writer;
         long toOffset;
         long offset;
         Iterator<StoredRecord> records;
 
-        Run(PartitionId partition, Page page) {
+        Run(PartitionId partition, RecordWriter writer, Page page) {
+            this.writer = writer;
             this.partition = partition;
             toOffset = page.nextOffset();
             offset = page.fromOffset();
@@ -77,7 +79,10 @@ final class RecordText {
         expectedBytes = closing.length();
         for (Feed.Run run : portion.runs()) {
             Page page = run.page();
-            runs.add(new Run(new PartitionId(portion.topic(), run.partition()), page));
+            runs.add(new Run(
+                    new PartitionId(portion.topic(), run.partition()),
+                    new RecordWriter(topic, run.partition(), encoding),
+                    page));
             expectedBytes += FRAME_BYTES * (page.nextOffset() - page.fromOffset())
                     + page.batches().stream().mapToLong(RecordBatch::sizeBytes).sum();
         }
@@ -144,8 +149,9 @@ final class RecordText {
                 closing = "";
             } else if (run == null) {
                 expectedBytes = 0;
+                record = null;
                 return true;
-            } else if (record == null) {
+            } else if (source == null) {
                 if (!run.records.hasNext()) {
                     shed();
                     return true;
@@ -178,8 +184,8 @@ final class RecordText {
         }
         inRecord = true;
         bytesToSkip = sentOfRecord;
-        record = new JsonOutput();
-        new RecordWriter(topic, partition, encoding).write(next, record);
+        record = record != null ? record : new JsonOutput();
+        run.writer.write(next, record);
     }
 
     private static int fingerprint(RecordData data) {
@@ -188,7 +194,6 @@ final class RecordText {
 
     private void end(Run run) {
         source = null;
-        record = null;
         inRecord = false;
         sentOfRecord = 0;
         frame.literal(framing.afterRecord);

@@ -29,6 +29,10 @@ final class ReplyMemory {
         return chunks.open();
     }
 
+    boolean hasChunksToSpare() {
+        return chunks.usedBytes() < chunks.capacityBytes() / 8;
+    }
+
     /** Whether a page that only waits for its socket should make way. */
     boolean isTight() {
         return pages.usedBytes() > pages.capacityBytes() / 4 || all.usedBytes() > all.capacityBytes() / 2;

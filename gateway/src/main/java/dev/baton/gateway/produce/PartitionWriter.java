@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Writes to one partition, one batch at a time. Whatever arrives while a batch is unsettled goes into the next, so
- * batches grow with the load and no timer holds anything back. A batch keeps its bytes and its stamp through every
+ * batches grow with the load, and a write on a quiet topic never waits. A batch keeps its bytes and its stamp through every
  * resend, which is how a leader knows one that it has.
  */
 final class PartitionWriter {
@@ -37,21 +37,26 @@ final class PartitionWriter {
     /** How long an expired write waits for the attempt in flight, whose refusal would make its outcome certain. */
     static final long GRACE_MILLIS = 200;
 
-    private record Batch(List<PendingWrite> writes, int recordCount, LeaderCall<Appended> call) {}
+    private record Batch(
+            List<PendingWrite> writes, int recordCount, int sizeBytes, long sentMillis, LeaderCall<Appended> call) {}
 
     private final Environment environment;
     private final Router router;
     private final PartitionId partition;
     private final Deque<PendingWrite> queue = new ArrayDeque<>();
     private final Coalesced sending;
+    private final ReturningClients returning;
+    private final Runnable resume;
     private ProducerStamp stamp;
     private @Nullable Batch unsettled;
 
-    PartitionWriter(Environment environment, Router router, PartitionId partition) {
+    PartitionWriter(Environment environment, Router router, PartitionId partition, ReturningClients returning) {
         this.environment = environment;
         this.router = router;
         this.partition = partition;
+        this.returning = returning;
         sending = new Coalesced(environment.scheduler(), this::sendNext);
+        resume = sending::request;
         stamp = newProducer();
     }
 
@@ -60,10 +65,11 @@ final class PartitionWriter {
         queue.add(write);
         sending.request();
         write.expireBy(deadline.whenPassed(() -> expire(write, true)));
+        returning.arrived();
     }
 
     private void sendNext() {
-        if (unsettled != null || queue.isEmpty()) {
+        if (unsettled != null || queue.isEmpty() || (isQueueSmall() && returning.holdsBack(resume))) {
             return;
         }
         List<PendingWrite> writes = new ArrayList<>();
@@ -80,13 +86,29 @@ final class PartitionWriter {
                 partition,
                 epoch -> new Append(partition, epoch, batch),
                 result -> result.match(this::written, this::refused));
-        unsettled = new Batch(writes, records.size(), call);
+        unsettled = new Batch(
+                writes, records.size(), batch.length, environment.scheduler().nowMillis(), call);
+    }
+
+    private boolean isQueueSmall() {
+        int bytes = 0;
+        for (var writes = queue.iterator(); writes.hasNext() && bytes <= ReturningClients.MAX_BATCH_BYTES; ) {
+            bytes += writes.next().sizeBytes();
+        }
+        return bytes <= ReturningClients.MAX_BATCH_BYTES;
     }
 
     private void written(Appended appended) {
         Batch batch = requireNonNull(unsettled);
         unsettled = null;
         stamp = stamp.after(batch.recordCount());
+        // After a failover the queue has waited long enough.
+        if (!batch.call().wasRetried()) {
+            returning.answered(
+                    batch.writes().size(),
+                    batch.sizeBytes(),
+                    environment.scheduler().nowMillis() - batch.sentMillis());
+        }
         sendNext();
         long offset = appended.baseOffset();
         for (PendingWrite write : batch.writes()) {

@@ -3,6 +3,7 @@ package dev.baton.gateway.produce;
 import dev.baton.gateway.routing.Router;
 import dev.baton.protocol.batch.RecordData;
 import dev.baton.protocol.error.Result;
+import dev.baton.protocol.metadata.Id;
 import dev.baton.protocol.metadata.PartitionId;
 import dev.baton.protocol.runtime.Cancellable;
 import dev.baton.protocol.runtime.Deadline;
@@ -19,18 +20,21 @@ public final class RemoteLeaders implements Leaders {
     private final ClusterView cluster;
     private final Router router;
     private final Map<PartitionId, PartitionWriter> writers = new HashMap<>();
+    private final Map<Id, ReturningClients> returning = new HashMap<>();
 
     public RemoteLeaders(ClusterView cluster, Router router) {
         this.cluster = cluster;
         this.router = router;
-        cluster.watcher().onChange(metadata -> writers.keySet().removeIf(id -> metadata.partition(id) == null));
+        cluster.watcher().onChange(metadata -> {
+            writers.keySet().removeIf(id -> metadata.partition(id) == null);
+            returning.keySet().retainAll(metadata.topics().keySet());
+        });
     }
 
     @Override
     public void append(
             PartitionId partition, List<RecordData> records, Deadline deadline, Consumer<WriteOutcome> then) {
-        writers.computeIfAbsent(partition, id -> new PartitionWriter(cluster.environment(), router, id))
-                .write(records, deadline, then);
+        writers.computeIfAbsent(partition, this::newWriter).write(records, deadline, then);
     }
 
     @Override
@@ -42,5 +46,13 @@ public final class RemoteLeaders implements Leaders {
     public <R> Cancellable ask(
             PartitionId partition, Question<R> question, Deadline deadline, Consumer<Result<R>> then) {
         return router.ask(partition, question, deadline, then);
+    }
+
+    private PartitionWriter newWriter(PartitionId partition) {
+        return new PartitionWriter(
+                cluster.environment(),
+                router,
+                partition,
+                returning.computeIfAbsent(partition.topic(), topic -> new ReturningClients(cluster.scheduler())));
     }
 }

@@ -51,6 +51,7 @@ public final class LeaderCall<R> implements Cancellable {
     private Cancellable pause = Cancellable.NOTHING;
     private Problem obstacle = SLOW;
     private boolean mayHaveTakenEffect;
+    private int attempts;
     private int failures;
     private long patienceMillis = FIRST_PATIENCE_MILLIS;
 
@@ -76,6 +77,10 @@ public final class LeaderCall<R> implements Cancellable {
 
     public boolean inFlight() {
         return inFlight != null;
+    }
+
+    public boolean wasRetried() {
+        return attempts > 1;
     }
 
     /** False only if every attempt that has ended was refused before it could take effect. */
@@ -113,6 +118,7 @@ public final class LeaderCall<R> implements Cancellable {
     }
 
     private void attempt() {
+        attempts++;
         Topic topic = cluster.metadata().topics().get(partition.topic());
         if (topic == null) {
             pause = cluster.scheduler().after(0, () -> finish(Refusals.deleted().result()));

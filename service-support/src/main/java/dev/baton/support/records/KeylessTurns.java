@@ -17,7 +17,7 @@ import java.util.stream.IntStream;
  */
 final class KeylessTurns {
     private static final long TURN_MILLIS = 50;
-    private static final int TURN_RECORDS = 512;
+    private static final int TURN_BYTES = 512 << 10;
     /** A turn is at most this part of what each partition has had since the last pause, so short bursts spread too. */
     private static final int TURN_SHARE = 20;
 
@@ -32,7 +32,7 @@ final class KeylessTurns {
         int[] turnsToSitOut = {};
         int current;
         long sinceMillis;
-        int recordsInTurn;
+        long bytesInTurn;
         long requestsSincePause;
     }
 
@@ -42,17 +42,17 @@ final class KeylessTurns {
     }
 
     /** Passes over partitions that cannot take writes, unless all are like that. */
-    int next(Topic topic, int records) {
+    int next(Topic topic, long bytes) {
         int count = topic.partitions().size();
         Rota rota = rotas.computeIfAbsent(topic.id(), id -> new Rota());
         long now = nowMillis.getAsLong();
         rota.requestsSincePause = now - rota.sinceMillis < PAUSE_MILLIS ? rota.requestsSincePause + 1 : 1;
-        rota.recordsInTurn += records;
+        rota.bytesInTurn += bytes;
         if (rota.turnsToSitOut.length != count) {
             rota.turnsToSitOut = Arrays.copyOf(rota.turnsToSitOut, count);
             rota.current = random.nextInt(count);
         } else if (now - rota.sinceMillis < TURN_MILLIS
-                && rota.recordsInTurn <= TURN_RECORDS
+                && rota.bytesInTurn <= TURN_BYTES
                 && rota.turnsToSitOut[rota.current] < rota.requestsSincePause / count / TURN_SHARE
                 && openWrites.containsKey(topic.partitionId(rota.current))
                 && takesWrites(topic, rota.current)) {
@@ -60,7 +60,7 @@ final class KeylessTurns {
             return rota.current;
         }
         rota.sinceMillis = now;
-        rota.recordsInTurn = records;
+        rota.bytesInTurn = bytes;
         rota.current = after(rota.current, topic);
         // If no partition takes writes, each step would search them all.
         while (rota.turnsToSitOut[rota.current] > 0 && takesWrites(topic, rota.current)) {

@@ -39,11 +39,19 @@ final class Partitioner {
             } else if (key != null) {
                 partitions[i] = partitionOf(key, topic);
             } else {
-                keyless = keyless != null ? keyless : turns.next(topic, partitions.length);
+                keyless = keyless != null ? keyless : turns.next(topic, sizeOf(records));
                 partitions[i] = keyless;
             }
         }
         return partitions;
+    }
+
+    private static long sizeOf(List<WriteRequest.Entry> records) {
+        long bytes = 0;
+        for (WriteRequest.Entry entry : records) {
+            bytes += entry.data().sizeBytes();
+        }
+        return bytes;
     }
 
     private static int partitionOf(ByteBuffer key, Topic topic) {

@@ -14,6 +14,8 @@ import java.util.stream.Stream;
 
 /** Writers and readers on every gateway, at random moments and with random timeouts. */
 final class Workload {
+    private static final int BURST_WRITES = 10;
+
     private final SimulatedCluster cluster;
     private final World world;
     private final int meanPauseMillis;
@@ -40,12 +42,24 @@ final class Workload {
 
     /** Sends one request now, so that a fault can strike in the middle of it. */
     void writeNow() {
+        write(world.pick(cluster.clients), anyPartition());
+    }
+
+    /** Enough requests at once that their gateway holds its next batches back. */
+    private void writeBurst() {
         Client client = world.pick(cluster.clients);
+        int partition = anyPartition();
+        for (int n = 0; n < BURST_WRITES; n++) {
+            write(client, partition);
+        }
+    }
+
+    private void write(Client client, int partition) {
         if (!stopped && client.gateway().isUp()) {
             List<String> batch = Stream.generate(() -> topic.name() + "#" + values++ + ";")
                     .limit(world.random.nextInt(1, 4))
                     .toList();
-            writes.add(client.write(topic, anyPartition(), batch, world.pick(timeoutsMillis)));
+            writes.add(client.write(topic, partition, batch, world.pick(timeoutsMillis)));
         }
     }
 
@@ -72,7 +86,9 @@ final class Workload {
     private void next() {
         world.after(world.random.nextInt(2 * meanPauseMillis), () -> {
             if (!stopped) {
-                if (world.chance(0.7)) {
+                if (world.chance(0.02)) {
+                    writeBurst();
+                } else if (world.chance(0.7)) {
                     writeNow();
                 } else {
                     read();

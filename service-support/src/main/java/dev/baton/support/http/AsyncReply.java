@@ -2,7 +2,6 @@ package dev.baton.support.http;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.baton.protocol.error.ErrorCode;
 import dev.baton.protocol.error.Problem;
 import dev.baton.protocol.error.ProblemException;
 import jakarta.servlet.AsyncContext;
@@ -150,10 +149,7 @@ final class AsyncReply implements AsyncListener {
             abort(new TimeoutException("the client took too long to read its reply"));
             return;
         }
-        Problem problem = stage == Stage.RECEIVING
-                ? Problems.bodyTooSlow()
-                : ErrorCode.OUTCOME_UNKNOWN.because(
-                        "This node gave no answer in time. The request may have taken effect.");
+        Problem problem = stage == Stage.RECEIVING ? Problems.bodyTooSlow() : Problems.noAnswer();
         stage = Stage.ANSWERED;
         over = true;
         Problems.write(

@@ -29,9 +29,9 @@ public final class Exchange {
     private static final Logger LOG = LoggerFactory.getLogger(Exchange.class);
 
     /** What any request holds while it is open. */
-    private static final int ADMISSION_BYTES = 4 << 10;
+    static final int ADMISSION_BYTES = 4 << 10;
     /** Beyond its timeout, a request gets this long for a long poll and for the transfer of body and reply. */
-    private static final Duration GRACE = Duration.ofMinutes(3);
+    static final Duration GRACE = Duration.ofMinutes(3);
 
     private final HttpServletRequest request;
     private final Parameters parameters;

@@ -1,6 +1,8 @@
 package dev.baton.support.http;
 
 import dev.baton.protocol.runtime.Environment;
+import dev.baton.support.access.QuickEntry;
+import dev.baton.support.records.RecordApi;
 import java.util.List;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.boot.jetty.JettyServerCustomizer;
@@ -9,6 +11,7 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
 import org.springframework.core.Ordered;
+import org.springframework.core.annotation.Order;
 import org.springframework.web.method.support.HandlerMethodArgumentResolver;
 import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
 import org.springframework.web.servlet.mvc.method.annotation.RequestMappingHandlerMapping;
@@ -35,6 +38,15 @@ public class HttpConfiguration {
         // Right after the filter that identifies the caller.
         registration.setOrder(Ordered.HIGHEST_PRECEDENCE + 20);
         return registration;
+    }
+
+    /** First, so that every other handler is put around it. */
+    @Bean
+    @Order(Ordered.HIGHEST_PRECEDENCE)
+    JettyServerCustomizer smallWrites(BeanFactory beans, Environment environment) {
+        return server -> beans.getBeanProvider(TopicRecordRoutes.class)
+                .ifAvailable(routes -> server.insertHandler(
+                        new SmallWrites(environment, beans.getBean(RecordApi.class), beans.getBean(QuickEntry.class))));
     }
 
     @Bean

@@ -8,15 +8,16 @@ import java.util.Optional;
 
 /** Reads the {@code Idempotency-Key} of a request. Only its hash is stored, so it may have any length and any bytes. */
 final class IdempotencyHeader {
-    private static final String NAME = "Idempotency-Key";
+    static final String NAME = "Idempotency-Key";
 
     private IdempotencyHeader() {}
 
-    static Optional<byte[]> of(Exchange exchange) {
-        List<String> keys = exchange.headers(NAME).stream()
-                .map(IdempotencyHeader::unquoted)
-                .distinct()
-                .toList();
+    static Optional<byte[]> of(List<String> values) {
+        if (values.isEmpty()) {
+            return Optional.empty();
+        }
+        List<String> keys =
+                values.stream().map(IdempotencyHeader::unquoted).distinct().toList();
         if (keys.size() > 1) {
             throw UserText.invalid("The request has several " + NAME + " headers that differ. Send one.");
         }

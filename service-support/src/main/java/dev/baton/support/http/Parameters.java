@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** A request's query. The servlet API's own is no use here: asking it consumes a body that has a form type. */
 final class Parameters {
     private static final String TIMEOUT = "timeout";
-    private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(30);
+    static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(30);
     private static final Duration MAX_TIMEOUT = Duration.ofHours(1);
 
     private final Map<String, String> values;

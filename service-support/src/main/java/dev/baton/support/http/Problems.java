@@ -59,6 +59,11 @@ public final class Problems {
                 "The body did not arrive in time, so nothing was done. Send it again.");
     }
 
+    static Problem noAnswer() {
+        return ErrorCode.OUTCOME_UNKNOWN.because(
+                "This node gave no answer in time. The request may have taken effect.");
+    }
+
     static boolean needsRetryAfter(int status) {
         return status == 429 || status == 503;
     }

@@ -37,27 +37,36 @@ final class RecordWrites {
 
     /** Serves a request of JSON records whose path names the topic, and perhaps the partition of them all. */
     static void serve(Exchange exchange, RecordApi api, String topic, @Nullable Integer partition) {
-        serve(
-                exchange,
-                api,
-                topic,
-                RecordWrites::reply,
-                (body, reserveBytes) ->
-                        entries(RecordParser.parse(body, System.currentTimeMillis(), reserveBytes), partition));
+        serve(exchange, api, topic, RecordWrites::reply, json(partition));
     }
 
     static void serve(Exchange exchange, RecordApi api, String topic, Answer answer, Format format) {
-        Optional<byte[]> key = IdempotencyHeader.of(exchange);
+        Optional<byte[]> key = IdempotencyHeader.of(exchange.headers(IdempotencyHeader.NAME));
         exchange.readBody(MAX_BODY_BYTES, body -> {
-            long bodyAndBatchBytes = (long) body.capacity() + body.remaining();
-            List<WriteRequest.Entry> records =
-                    format.parse(body, bytes -> exchange.memory().reserve(bodyAndBatchBytes + bytes));
-            Idempotency idempotency =
-                    key.map(bytes -> new Idempotency(bytes, records)).orElse(null);
-            var request = new WriteRequest(topic, records, exchange.timeoutMillis(), idempotency);
+            WriteRequest request = read(topic, key, format, body, exchange.memory()::reserve, exchange.timeoutMillis());
             exchange.<List<WriteOutcome>>ask(
                     then -> api.write(request, then), outcomes -> answer.to(outcomes, key.isPresent()));
         });
+    }
+
+    /** Tells {@code reserveBytes} the growing total of heap that the write needs, with its body. */
+    static WriteRequest read(
+            String topic,
+            Optional<byte[]> key,
+            Format format,
+            ByteBuffer body,
+            LongConsumer reserveBytes,
+            long timeoutMillis) {
+        long bodyAndBatchBytes = (long) body.capacity() + body.remaining();
+        List<WriteRequest.Entry> records = format.parse(body, bytes -> reserveBytes.accept(bodyAndBatchBytes + bytes));
+        Idempotency idempotency =
+                key.map(bytes -> new Idempotency(bytes, records)).orElse(null);
+        return new WriteRequest(topic, records, timeoutMillis, idempotency);
+    }
+
+    static Format json(@Nullable Integer partition) {
+        return (body, reserveBytes) ->
+                entries(RecordParser.parse(body, System.currentTimeMillis(), reserveBytes), partition);
     }
 
     private static List<WriteRequest.Entry> entries(List<PostedRecord> records, @Nullable Integer routed) {

@@ -38,6 +38,10 @@ final class ReplyWriter implements WriteListener {
         writer.out.setWriteListener(writer);
     }
 
+    static ByteBuffer chunkFor(Reply reply) {
+        return ByteBuffer.allocate((int) Math.min(MIN_CHUNK_BYTES + reply.expectedBytes(), MAX_CHUNK_BYTES));
+    }
+
     @Override
     public void onWritePossible() throws IOException {
         while (out.isReady()) {
@@ -71,7 +75,7 @@ final class ReplyWriter implements WriteListener {
     }
 
     private void begin(Reply reply) {
-        chunk = ByteBuffer.allocate((int) Math.min(MIN_CHUNK_BYTES + reply.expectedBytes(), MAX_CHUNK_BYTES));
+        chunk = chunkFor(reply);
         body = reply.body();
         last = reply.body().fill(chunk);
         Reply.writeHead(response, reply.status(), reply.contentType());

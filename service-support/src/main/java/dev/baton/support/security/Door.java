@@ -5,7 +5,9 @@ import dev.baton.protocol.error.Problem;
 import dev.baton.protocol.error.ProblemException;
 import dev.baton.support.access.Caller;
 import dev.baton.support.access.Credential;
+import dev.baton.support.access.QuickEntry;
 import dev.baton.support.http.Problems;
+import dev.baton.support.tokens.Grant;
 import dev.baton.support.tokens.Tokens;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
@@ -15,17 +17,24 @@ import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.eclipse.jetty.http.HttpHeader;
+import org.eclipse.jetty.server.Request;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.webmvc.autoconfigure.DispatcherServletAutoConfiguration;
 
 /** Finds out who sent each request, before any servlet sees it. {@link RouteRules} then says what they may do. */
 @SuppressWarnings("serial") // Nothing serializes a filter.
-final class Door extends HttpFilter {
+final class Door extends HttpFilter implements QuickEntry {
     private static final Set<String> PROBES = Set.of(
             "/actuator/health",
             "/actuator/health/liveness",
             "/actuator/health/readiness",
             "/actuator/health/membership");
+
+    private static final Pattern BEARER = Pattern.compile("Bearer ([\\w.~+/-]++=*)");
 
     private final BrowserGuard browsers;
     private final PeerGuard peers;
@@ -60,6 +69,27 @@ final class Door extends HttpFilter {
             return;
         }
         chain.doFilter(request, response);
+    }
+
+    @Override
+    public boolean admits(Request request, Predicate<Caller> hasTheRight) {
+        if (!browsers.hasNoConcernWith(request)) {
+            return false;
+        }
+        if (tokens == null) {
+            return hasTheRight.test(Caller.ANYONE);
+        }
+        String credentials = request.getHeaders().get(HttpHeader.AUTHORIZATION);
+        Matcher bearer = BEARER.matcher(credentials == null ? "" : credentials);
+        if (!bearer.matches()) {
+            return false;
+        }
+        try {
+            Grant grant = tokens.grant(bearer.group(1));
+            return hasTheRight.test(grant.caller()) && hasTheRight.test(grant.admit());
+        } catch (ProblemException refusal) {
+            return false;
+        }
     }
 
     private void identify(AdmittedRequest request) {

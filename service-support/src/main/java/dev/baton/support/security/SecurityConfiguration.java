@@ -35,12 +35,15 @@ public class SecurityConfiguration {
     }
 
     @Bean
-    FilterRegistrationBean<Door> door(
-            SecuritySettings settings, NodeSettings node, NodeTrust trust, ObjectProvider<Tokens> tokens) {
+    Door door(SecuritySettings settings, NodeSettings node, NodeTrust trust, ObjectProvider<Tokens> tokens) {
         var browsers =
                 new BrowserGuard(settings, PeerUrl.parse(node.advertisedUrl()).host());
-        var registration = new FilterRegistrationBean<>(
-                new Door(browsers, new PeerGuard(trust), settings.needsTokens() ? tokens.getObject() : null));
+        return new Door(browsers, new PeerGuard(trust), settings.needsTokens() ? tokens.getObject() : null);
+    }
+
+    @Bean
+    FilterRegistrationBean<Door> doorFilter(Door door) {
+        var registration = new FilterRegistrationBean<>(door);
         // After the filter that counts requests, so that refusals show in the metrics.
         registration.setOrder(Ordered.HIGHEST_PRECEDENCE + 10);
         return registration;

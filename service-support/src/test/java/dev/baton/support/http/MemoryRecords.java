@@ -21,7 +21,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
 
 /** Keeps the topic {@code orders} in memory. Tests can script its outcomes, or hold its answers back. */
-final class MemoryRecords implements RecordApi {
+public final class MemoryRecords implements RecordApi {
     static final Id TOPIC_ID = new Id("A".repeat(22));
 
     final Queue<WriteRequest> writes = new ConcurrentLinkedQueue<>();

@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.baton.protocol.runtime.ByteBudget;
 import dev.baton.support.access.Caller;
+import dev.baton.support.access.QuickEntry;
 import dev.baton.support.node.NodeConfiguration;
 import dev.baton.support.node.NodeThread;
 import jakarta.servlet.Filter;
@@ -69,6 +70,8 @@ abstract class OnJetty {
         /** The requests that got as far as Spring MVC. */
         final AtomicInteger dispatches = new AtomicInteger();
 
+        final AtomicInteger servletRequests = new AtomicInteger();
+
         @Bean
         OrderedFilter admitEveryone() {
             return new OrderedFilter() {
@@ -80,10 +83,16 @@ abstract class OnJetty {
                 @Override
                 public void doFilter(ServletRequest request, ServletResponse response, FilterChain chain)
                         throws IOException, ServletException {
+                    servletRequests.incrementAndGet();
                     Caller.ANYONE.attachTo((HttpServletRequest) request);
                     chain.doFilter(request, response);
                 }
             };
+        }
+
+        @Bean
+        QuickEntry admitEveryoneQuickly() {
+            return (request, hasTheRight) -> hasTheRight.test(Caller.ANYONE);
         }
 
         @Bean

@@ -10,7 +10,9 @@ import dev.baton.support.access.Needs;
 import dev.baton.support.access.Rule;
 import dev.baton.support.http.Exchange;
 import dev.baton.support.http.HttpConfiguration;
+import dev.baton.support.http.MemoryRecords;
 import dev.baton.support.http.Reply;
+import dev.baton.support.http.TopicRecordRoutes;
 import dev.baton.support.node.Halt;
 import dev.baton.support.node.NodeConfiguration;
 import jakarta.servlet.http.HttpServlet;
@@ -37,7 +39,13 @@ final class GuardedService implements AutoCloseable {
     final int port;
 
     @EnableAutoConfiguration
-    @Import({NodeConfiguration.class, HttpConfiguration.class, SecurityConfiguration.class})
+    @Import({
+        NodeConfiguration.class,
+        HttpConfiguration.class,
+        SecurityConfiguration.class,
+        TopicRecordRoutes.class,
+        MemoryRecords.class
+    })
     @RestController
     static class Service {
         @Needs(Rule.READ_TOPIC)
@@ -86,16 +94,18 @@ final class GuardedService implements AutoCloseable {
         port = context.getEnvironment().getRequiredProperty("local.server.port", Integer.class);
     }
 
-    /** Returns the whole response. A POST has the body {@code a=b&c}, as a form. */
+    /** Returns the whole response. A POST has a form's type, and one record or {@code a=b&c} as its body. */
     String send(SocketFactory sockets, String methodAndTarget, String... headers) throws IOException {
         List<String> lines = new ArrayList<>(List.of(methodAndTarget + " HTTP/1.1", "Connection: close"));
         lines.addAll(List.of(headers));
         if (lines.stream().noneMatch(line -> line.startsWith("Host:"))) {
             lines.add("Host: 127.0.0.1:" + port);
         }
-        String body = methodAndTarget.startsWith("POST") ? "a=b&c" : "";
+        String posted = methodAndTarget.endsWith("/records") ? "{\"value\": 1}" : "a=b&c";
+        String body = methodAndTarget.startsWith("POST") ? posted : "";
         if (!body.isEmpty()) {
-            lines.addAll(List.of("Content-Type: application/x-www-form-urlencoded", "Content-Length: 5"));
+            lines.addAll(
+                    List.of("Content-Type: application/x-www-form-urlencoded", "Content-Length: " + body.length()));
         }
         try (Socket socket = sockets.createSocket("127.0.0.1", port)) {
             socket.setSoTimeout(60_000);

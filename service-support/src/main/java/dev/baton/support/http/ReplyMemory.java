@@ -30,7 +30,7 @@ final class ReplyMemory {
     }
 
     boolean hasChunksToSpare() {
-        return chunks.usedBytes() < chunks.capacityBytes() / 8;
+        return chunks.usedBytes() < chunks.capacityBytes() / 8 && all.usedBytes() < all.capacityBytes() / 4;
     }
 
     /** Whether a page that only waits for its socket should make way. */

@@ -2,7 +2,6 @@ package dev.baton.controller.quorum;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
 import dev.baton.controller.FreePorts;
 import dev.baton.controller.commit.MetadataLog.Outcome;
@@ -24,46 +23,24 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
-import org.awaitility.core.ConditionFactory;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.springframework.boot.health.contributor.Status;
 import org.springframework.util.FileSystemUtils;
 
-class RatisLogTest {
-
-    private static final ConditionFactory SOON = await().atMost(Duration.ofSeconds(90));
+class RatisLogTest extends AmongMembers {
     private static final Id TOPIC = Id.random(new SplittableRandom(1));
 
-    @TempDir
-    Path root;
-
-    private final List<RaftMember> started = new ArrayList<>();
-    private List<String> members;
-
-    @AfterEach
-    void stopAll() throws IOException {
-        for (RaftMember member : started) {
-            member.close();
-        }
-    }
-
     private RaftMember start(int id) throws IOException {
-        var member = new RaftMember(Quorum.parse(id, members), root.resolve("controller-" + id));
-        started.add(member);
-        return member;
+        return keep(new RaftMember(Quorum.parse(id, members), root.resolve("controller-" + id)));
     }
 
     private RaftMember startQuorumOf(int count) throws IOException {
@@ -72,11 +49,6 @@ class RatisLogTest {
             start(id);
         }
         return active();
-    }
-
-    private RaftMember active() {
-        return SOON.until(() -> started.stream().filter(member -> member.active).findFirst(), Optional::isPresent)
-                .orElseThrow();
     }
 
     /** Goes on through elections, which a busy machine may bring about at any time. */

@@ -2,7 +2,6 @@ package dev.baton.controller.quorum;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
 import dev.baton.controller.FreePorts;
 import dev.baton.controller.commit.MetadataLog.Outcome;
@@ -17,21 +16,15 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
-import org.awaitility.core.ConditionFactory;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.springframework.util.FileSystemUtils;
 
-class RatisSeatingTest {
-    private static final ConditionFactory SOON = await().atMost(Duration.ofSeconds(60));
+class RatisSeatingTest extends AmongMembers {
     private static final NodeTrust TRUST = new NodeTrust(List.of("the-secret-of-this-cluster"), null, false);
 
     record IdentityWithoutSeats(
@@ -42,19 +35,6 @@ class RatisSeatingTest {
             Map<Integer, Id> roster,
             Long snapshotIndex) {}
 
-    @TempDir
-    Path root;
-
-    private final List<RaftMember> started = new ArrayList<>();
-    private List<String> members;
-
-    @AfterEach
-    void stopAll() throws IOException {
-        for (RaftMember member : started) {
-            member.close();
-        }
-    }
-
     private RaftMember start(Quorum quorum) throws IOException {
         return keep(new RaftMember(quorum, root.resolve("controller-" + quorum.ownId()), TRUST));
     }
@@ -64,16 +44,6 @@ class RatisSeatingTest {
         Path folder = root.resolve("controller-" + id);
         FileSystemUtils.deleteRecursively(folder);
         return keep(new RaftMember(Quorum.parse(id, members), folder, TRUST, 100 + id, seatsOf(active())));
-    }
-
-    private RaftMember keep(RaftMember member) {
-        started.add(member);
-        return member;
-    }
-
-    private RaftMember active() {
-        return SOON.until(() -> started.stream().filter(member -> member.active).findFirst(), Optional::isPresent)
-                .orElseThrow();
     }
 
     private List<Seat> seatsOf(RaftMember member) {

@@ -3,8 +3,6 @@ package dev.baton.gateway.kafka.listener;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.baton.gateway.kafka.wire.Api;
-import dev.baton.gateway.kafka.wire.KafkaExchange;
 import dev.baton.protocol.runtime.ByteBudget;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelOutboundHandlerAdapter;
@@ -33,26 +31,11 @@ import org.apache.kafka.common.message.ProduceResponseData;
 import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.record.internal.MemoryRecords;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
-class ConnectionTest {
-    private final ByteBudget budget = new ByteBudget(4 << 20);
-    private final List<KafkaExchange> started = new ArrayList<>();
-    private final Wiretap client = new Wiretap(
-            budget,
-            null,
-            List.of(
-                    new Api(ApiKeys.METADATA, 0, 12, (request, exchange) -> started.add(exchange)),
-                    new Api(ApiKeys.PRODUCE, 3, 12, (request, exchange) -> {
-                        started.add(exchange);
-                        exchange.proceed();
-                    })));
-
-    @AfterEach
-    void allMemoryComesBack() {
-        client.hangUp();
-        assertThat(budget.usedBytes()).isZero();
+class ConnectionTest extends OnWiretap {
+    ConnectionTest() {
+        super(4 << 20, ApiKeys.PRODUCE, 3);
     }
 
     @Test

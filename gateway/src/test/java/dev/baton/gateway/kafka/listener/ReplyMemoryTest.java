@@ -2,36 +2,17 @@ package dev.baton.gateway.kafka.listener;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.baton.gateway.kafka.wire.Api;
-import dev.baton.gateway.kafka.wire.KafkaExchange;
 import dev.baton.protocol.runtime.ByteBudget;
-import java.util.ArrayList;
-import java.util.List;
 import org.apache.kafka.common.message.FetchRequestData;
 import org.apache.kafka.common.message.MetadataRequestData;
 import org.apache.kafka.common.message.MetadataResponseData;
 import org.apache.kafka.common.message.MetadataResponseData.MetadataResponseTopic;
 import org.apache.kafka.common.protocol.ApiKeys;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
-class ReplyMemoryTest {
-    private final ByteBudget budget = new ByteBudget(12 << 20);
-    private final List<KafkaExchange> started = new ArrayList<>();
-    private final Wiretap client = new Wiretap(
-            budget,
-            null,
-            List.of(
-                    new Api(ApiKeys.METADATA, 0, 12, (request, exchange) -> started.add(exchange)),
-                    new Api(ApiKeys.FETCH, 4, 12, (request, exchange) -> {
-                        started.add(exchange);
-                        exchange.proceed();
-                    })));
-
-    @AfterEach
-    void allMemoryComesBack() {
-        client.hangUp();
-        assertThat(budget.usedBytes()).isZero();
+class ReplyMemoryTest extends OnWiretap {
+    ReplyMemoryTest() {
+        super(12 << 20, ApiKeys.FETCH, 4);
     }
 
     @Test

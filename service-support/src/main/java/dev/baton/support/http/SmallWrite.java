@@ -59,6 +59,7 @@ final class SmallWrite {
                     TIMEOUT_MILLIS);
             memory.reserve(Exchange.ADMISSION_BYTES + 2L * body.capacity());
             request.addIdleTimeoutListener(this::onIdle);
+            request.addFailureListener(this::onBroken);
             submit(api, write);
         } catch (RuntimeException failure) {
             refuse(Problems.of(failure));
@@ -102,6 +103,14 @@ final class SmallWrite {
             refuse(Problems.noAnswer());
         }
         return false;
+    }
+
+    /** The write runs on to its end. No answer is better than one of Jetty's, which could pass for a refusal. */
+    private void onBroken(Throwable cause) {
+        if (!answered.getAndSet(true)) {
+            request.getConnectionMetaData().getConnection().getEndPoint().close(cause);
+            done.failed(cause);
+        }
     }
 
     private void refuse(Problem problem) {

@@ -199,6 +199,20 @@ abstract class OnJetty {
         return socket;
     }
 
+    static byte[] request(String target, String body, String headers) {
+        return ("POST " + target + " HTTP/1.1\r\nHost: localhost\r\n" + headers + "Content-Length: "
+                        + body.getBytes(UTF_8).length + "\r\n\r\n" + body)
+                .getBytes(UTF_8);
+    }
+
+    /** Sends the bytes in one packet, on a new connection. */
+    Socket send(byte[] bytes) throws IOException {
+        var socket = new Socket(InetAddress.getLoopbackAddress(), port);
+        socket.setSoTimeout(30_000);
+        socket.getOutputStream().write(bytes);
+        return socket;
+    }
+
     static String replyOn(Socket socket) throws IOException {
         try (socket) {
             return new String(socket.getInputStream().readAllBytes(), UTF_8);

@@ -1,6 +1,5 @@
 package dev.baton.support.http;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
@@ -16,6 +15,8 @@ import org.eclipse.jetty.io.EofException;
 import org.eclipse.jetty.server.internal.HttpConnection;
 import org.eclipse.jetty.util.thread.QueuedThreadPool;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.jetty.JettyWebServer;
 import org.springframework.boot.web.server.context.WebServerApplicationContext;
@@ -60,11 +61,12 @@ class SlowClientsTest extends OnJetty {
         assertThat(replyOn(socket)).startsWith("HTTP/1.1 200").doesNotContain("next_offset");
     }
 
-    @Test
-    void aWriteKeepsItsMemoryUntilTheCoreAnswersThoughItsClientIsGone() throws IOException {
+    /** Without a query it is a small write, which no servlet sees. */
+    @ParameterizedTest
+    @ValueSource(strings = {"", "?timeout=30s"})
+    void aWriteKeepsItsMemoryUntilTheCoreAnswersThoughItsClientIsGone(String query) throws IOException {
         api.holding = true;
-        try (Socket socket = open("POST " + TOPIC, "Content-Length: 11")) {
-            socket.getOutputStream().write("{\"value\":1}".getBytes(UTF_8));
+        try (Socket socket = send(request(TOPIC + query, "{\"value\":1}", ""))) {
             awaitUntil(() -> !api.heldAnswers.isEmpty());
             long heldBytes = budget.usedBytes();
             breakConnections();

@@ -7,7 +7,6 @@ import dev.baton.protocol.error.ErrorCode;
 import dev.baton.protocol.runtime.ByteBudget;
 import dev.baton.support.records.WriteOutcome;
 import java.io.IOException;
-import java.net.InetAddress;
 import java.net.Socket;
 import java.util.Arrays;
 import java.util.List;
@@ -89,19 +88,6 @@ class SmallWritesTest extends OnJetty {
     }
 
     @Test
-    void aWriteKeepsItsMemoryUntilItIsSettledThoughItsClientLeft() throws IOException {
-        api.holding = true;
-        try (Socket leaving = send(request(TOPIC, RECORD, ""))) {
-            awaitUntil(() -> !api.heldAnswers.isEmpty());
-            leaving.setSoLinger(true, 0);
-        }
-
-        assertThat(budget.usedBytes()).isGreaterThan(Exchange.ADMISSION_BYTES);
-        releaseAnswers();
-        awaitUntil(() -> budget.usedBytes() == 0);
-    }
-
-    @Test
     void aNodeWithoutMemoryRefusesIt() throws IOException {
         try (ByteBudget.Reservation all = budget.open()) {
             assertThat(all.growTo(budget.capacityBytes())).isTrue();
@@ -138,18 +124,5 @@ class SmallWritesTest extends OnJetty {
                 .sorted()
                 .toList();
         return reply.substring(9, 12) + "\n" + headers + "\n" + parts[1];
-    }
-
-    private static byte[] request(String target, String body, String headers) {
-        return ("POST " + target + " HTTP/1.1\r\nHost: localhost\r\n" + headers + "Content-Length: "
-                        + body.getBytes(UTF_8).length + "\r\n\r\n" + body)
-                .getBytes(UTF_8);
-    }
-
-    private Socket send(byte[] bytes) throws IOException {
-        var socket = new Socket(InetAddress.getLoopbackAddress(), port);
-        socket.setSoTimeout(30_000);
-        socket.getOutputStream().write(bytes);
-        return socket;
     }
 }

@@ -21,9 +21,12 @@ public final class Throughput {
             load.measure(plan, side.of("batch"), contender.cluster().nodes());
             plan.figures().add(side.of("memory"), residentMebibytes(contender));
             long written = load.stop();
+            long began = System.nanoTime();
             ReadBack.check(contender.client(), topic, PARTITIONS, written);
             if (plan.wants(side, "backlog")) {
-                // The first reading was its warm-up.
+                while (System.nanoTime() - began < plan.warmUp().toNanos()) {
+                    ReadBack.check(contender.client(), topic, PARTITIONS, written);
+                }
                 plan.figures().add(side.of("backlog"), ReadBack.check(contender.client(), topic, PARTITIONS, written));
             }
             contender.cluster().deleteTopic(topic);

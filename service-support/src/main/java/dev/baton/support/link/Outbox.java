@@ -9,11 +9,8 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /** The frames that a link has yet to write, in order. Used on the node's thread, but for {@link #unsentBytes}. */
 final class Outbox {
-    /** The most that is gathered for one write, which bounds the memory that a link needs. */
+    /** The most that is handed to a socket at once, which bounds the direct memory that a link needs. */
     static final int WRITE_BYTES = 128 << 10;
-
-    /** A write from a large array needs no buffer of the link's, only the direct one that its thread keeps. */
-    static final int IN_PLACE_BYTES = 256 << 10;
 
     private final Map<OutgoingFrame, Runnable> frames = new LinkedHashMap<>();
     private final AtomicLong unsentBytes = new AtomicLong();
@@ -49,7 +46,7 @@ final class Outbox {
 
     /** Takes the next write, which is either gathered in this buffer or a part of a large array where it lies. */
     ByteBuffer take(ByteBuffer gathering) {
-        return first().takeInPlace(IN_PLACE_BYTES).orElseGet(() -> {
+        return first().takeInPlace(WRITE_BYTES).orElseGet(() -> {
             drainTo(gathering.clear());
             return gathering.flip();
         });

@@ -41,7 +41,7 @@ final class StreamingExchange {
         socket.setIdleTimeout(idleMillis);
         response.setContentType(Frame.CONTENT_TYPE);
         // Jetty cuts a write from the heap into pieces of this size.
-        response.setBufferSize(Outbox.IN_PLACE_BYTES);
+        response.setBufferSize(Outbox.WRITE_BYTES);
         // Jetty reuses a connection's streams for its next request, which a late write must never reach.
         response.setHeader("Connection", "close");
         in = request.getInputStream();

@@ -20,8 +20,8 @@ import org.eclipse.jetty.util.Callback;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Picks out the writes whose small body came with their headers, and serves them ahead of the servlets, which would cost
- * more than the write itself. A request with anything unusual about it goes on to them untouched.
+ * Picks out the writes whose small body came with their headers, and serves them ahead of the servlets, whose cost is
+ * the same for one record as for many. A request with anything unusual about it goes on to them untouched.
  */
 final class SmallWrites extends Handler.Wrapper {
     /** Jetty reads no more than this at once. */

@@ -43,10 +43,7 @@ final class CutOffFile {
         ByteBuffer chunk = ByteBuffer.allocate(CHUNK_BYTES);
         try (DiskFile file = openAtEnd()) {
             for (RecordBatch batch : RecordBatch.readAll(batches)) {
-                for (var records = batch.records()
-                                .filter(record -> record.offset() >= fromOffset)
-                                .iterator();
-                        records.hasNext(); ) {
+                for (var records = batch.recordsFrom(fromOffset); records.hasNext(); ) {
                     var out = new JsonOutput();
                     writer.write(records.next(), out);
                     out.literal("\n");

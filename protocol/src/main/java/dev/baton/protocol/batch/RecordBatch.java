@@ -100,9 +100,8 @@ public final class RecordBatch extends BatchHeader {
 
     /** Decodes records as they are asked for, so that a batch of many small ones costs no more than its bytes. */
     public Stream<StoredRecord> records() {
-        ByteBuffer in = bytes().position(BYTES);
-        long baseTimestamp = buffer.getLong(BASE_TIMESTAMP_AT);
-        return IntStream.range(0, recordCount()).mapToObj(i -> RecordCodec.read(in, baseOffset(), baseTimestamp));
+        Iterator<StoredRecord> records = recordsFrom(baseOffset());
+        return IntStream.range(0, recordCount()).mapToObj(i -> records.next());
     }
 
     /** Like {@link #records}, from this offset on. */

@@ -69,7 +69,7 @@ final class PartitionWriter {
     }
 
     private void sendNext() {
-        if (unsettled != null || queue.isEmpty() || (isQueueSmall() && returning.holdsBack(resume))) {
+        if (unsettled != null || queue.isEmpty() || (returning.holdsBack(resume) && isQueueSmall())) {
             return;
         }
         List<PendingWrite> writes = new ArrayList<>();

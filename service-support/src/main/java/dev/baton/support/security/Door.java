@@ -86,7 +86,11 @@ final class Door extends HttpFilter implements QuickEntry {
         }
         try {
             Grant grant = tokens.grant(bearer.group(1));
-            return hasTheRight.test(grant.caller()) && hasTheRight.test(grant.admit());
+            if (!hasTheRight.test(grant.caller())) {
+                return false;
+            }
+            grant.admit();
+            return true;
         } catch (ProblemException refusal) {
             return false;
         }

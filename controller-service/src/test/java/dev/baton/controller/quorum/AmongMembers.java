@@ -14,13 +14,17 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Keeps the real Raft members that a test starts, and stops them after it. */
 abstract class AmongMembers {
-    static final ConditionFactory SOON = await().atMost(Duration.ofSeconds(90));
+    final ConditionFactory soon;
 
     @TempDir
     Path root;
 
     final List<RaftMember> started = new ArrayList<>();
     List<String> members;
+
+    AmongMembers(Duration patience) {
+        soon = await().atMost(patience);
+    }
 
     @AfterEach
     void stopAll() throws IOException {
@@ -35,7 +39,7 @@ abstract class AmongMembers {
     }
 
     RaftMember active() {
-        return SOON.until(() -> started.stream().filter(member -> member.active).findFirst(), Optional::isPresent)
+        return soon.until(() -> started.stream().filter(member -> member.active).findFirst(), Optional::isPresent)
                 .orElseThrow();
     }
 }

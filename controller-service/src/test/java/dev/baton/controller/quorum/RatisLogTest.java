@@ -39,6 +39,10 @@ import org.springframework.util.FileSystemUtils;
 class RatisLogTest extends AmongMembers {
     private static final Id TOPIC = Id.random(new SplittableRandom(1));
 
+    RatisLogTest() {
+        super(Duration.ofSeconds(90));
+    }
+
     private RaftMember start(int id) throws IOException {
         return keep(new RaftMember(Quorum.parse(id, members), root.resolve("controller-" + id)));
     }
@@ -53,7 +57,7 @@ class RatisLogTest extends AmongMembers {
 
     /** Goes on through elections, which a busy machine may bring about at any time. */
     private void commit(Delta delta) {
-        SOON.pollDelay(Duration.ZERO).until(() -> active().append(delta).join() == Outcome.DONE);
+        soon.pollDelay(Duration.ZERO).until(() -> active().append(delta).join() == Outcome.DONE);
     }
 
     private static Delta brokerAt(long version) {
@@ -87,7 +91,7 @@ class RatisLogTest extends AmongMembers {
     void memberThatCrashedReplaysItsLogBeforeItIsActive() throws IOException {
         RaftMember first = startQuorumOf(1);
         LongStream.rangeClosed(1, 50).forEach(version -> commit(brokerAt(version)));
-        SOON.until(first::hasMarkedAllItApplied);
+        soon.until(first::hasMarkedAllItApplied);
         Path folder = root.resolve("controller-1");
         FileSystemUtils.copyRecursively(folder, root.resolve("at-the-crash"));
         first.close();
@@ -106,10 +110,10 @@ class RatisLogTest extends AmongMembers {
         List<RaftMember> followers =
                 started.stream().filter(member -> member.id != leader.id).toList();
         RaftMember behind = followers.get(0);
-        SOON.until(() -> behind.metadata.version() == 1);
+        soon.until(() -> behind.metadata.version() == 1);
         behind.close();
         long last = RatisTuning.RECORDS_PER_SNAPSHOT + 200;
-        SOON.until(() -> {
+        soon.until(() -> {
             RaftMember writer = active();
             LongStream.rangeClosed(writer.metadata.version() + 1, last)
                     .mapToObj(version -> writer.append(brokerAt(version)))
@@ -118,11 +122,11 @@ class RatisLogTest extends AmongMembers {
             return writer.metadata.version() == last;
         });
         for (RaftMember purged : List.of(leader, followers.get(1))) {
-            SOON.ignoreExceptions().until(() -> files(purged.id, "log_0-").isEmpty());
+            soon.ignoreExceptions().until(() -> files(purged.id, "log_0-").isEmpty());
         }
 
         RaftMember returned = start(behind.id);
-        SOON.until(() -> returned.metadata.version() == last);
+        soon.until(() -> returned.metadata.version() == last);
         assertThat(returned.restoredVersion).isGreaterThan(1);
 
         // Only the member that caught up then has the last record, so only it can be elected.
@@ -132,7 +136,7 @@ class RatisLogTest extends AmongMembers {
         RaftMember voter = start(followers.get(1).id);
         assertThat(active().id).isEqualTo(returned.id);
         commit(brokerAt(last + 2));
-        SOON.until(() -> voter.metadata.version() == last + 2 && voter.metadata.equals(returned.metadata));
+        soon.until(() -> voter.metadata.version() == last + 2 && voter.metadata.equals(returned.metadata));
     }
 
     @Test
@@ -148,12 +152,12 @@ class RatisLogTest extends AmongMembers {
                 .filter(member -> !member.log.isClosed() && member.id != leader.id)
                 .findFirst()
                 .orElseThrow();
-        SOON.until(() -> follower.activePeer.equals(OptionalInt.of(leader.id)));
+        soon.until(() -> follower.activePeer.equals(OptionalInt.of(leader.id)));
 
         follower.close();
         assertThat(leader.confirm()).isEqualTo(Outcome.IN_DOUBT);
         assertThat(leader.append(brokerAt(4)).join()).isEqualTo(Outcome.IN_DOUBT);
-        SOON.until(() -> !leader.active);
+        soon.until(() -> !leader.active);
         assertThat(leader.metadata.version()).isEqualTo(3);
     }
 
@@ -169,7 +173,7 @@ class RatisLogTest extends AmongMembers {
                 .toList();
         commit(new Delta(2, changes));
 
-        SOON.until(() -> started.stream().allMatch(member -> member.metadata.version() == 2));
+        soon.until(() -> started.stream().allMatch(member -> member.metadata.version() == 2));
     }
 
     @Test
@@ -215,6 +219,6 @@ class RatisLogTest extends AmongMembers {
 
         var unused = member.append(new Delta(1, List.of(new TopicDeleted(TOPIC))));
 
-        SOON.until(() -> health.ownMember().getStatus().equals(Status.DOWN) && !member.active);
+        soon.until(() -> health.ownMember().getStatus().equals(Status.DOWN) && !member.active);
     }
 }

@@ -35,6 +35,10 @@ class RatisSeatingTest extends AmongMembers {
             Map<Integer, Id> roster,
             Long snapshotIndex) {}
 
+    RatisSeatingTest() {
+        super(Duration.ofSeconds(60));
+    }
+
     private RaftMember start(Quorum quorum) throws IOException {
         return keep(new RaftMember(quorum, root.resolve("controller-" + quorum.ownId()), TRUST));
     }
@@ -51,7 +55,7 @@ class RatisSeatingTest extends AmongMembers {
     }
 
     private void seat(RaftMember newcomer) {
-        SOON.pollDelay(Duration.ZERO).until(() -> {
+        soon.pollDelay(Duration.ZERO).until(() -> {
             RaftMember leader = active();
             List<Seat> seats = seatsOf(leader);
             var over = new CompletableFuture<Boolean>();
@@ -65,7 +69,7 @@ class RatisSeatingTest extends AmongMembers {
     }
 
     private void commit(long version) {
-        SOON.pollDelay(Duration.ZERO)
+        soon.pollDelay(Duration.ZERO)
                 .until(() -> active().append(new Delta(version, List.of())).join() == Outcome.DONE);
     }
 
@@ -90,10 +94,10 @@ class RatisSeatingTest extends AmongMembers {
         RaftMember leader = active();
         new RatisSeating(leader.log).handOver();
         assertThat(leader.log.member().orElseThrow().isLeader()).isFalse();
-        SOON.until(() -> !leader.active);
+        soon.until(() -> !leader.active);
         commit(3);
         // The founder's address in the first records of the log is of no use, and yet its successor must reach it.
-        SOON.until(() -> started.stream().skip(1).allMatch(member -> member.metadata.version() == 3));
+        soon.until(() -> started.stream().skip(1).allMatch(member -> member.metadata.version() == 3));
 
         started.get(1).close();
         assertThatThrownBy(() -> start(Quorum.alone(1, "http://one"))).hasMessageContaining("belongs to a quorum of 5");
@@ -120,6 +124,6 @@ class RatisSeatingTest extends AmongMembers {
         seat(newcomer);
         (returned.active ? leader : returned).close();
         commit(2);
-        SOON.until(() -> newcomer.metadata.version() == 2);
+        soon.until(() -> newcomer.metadata.version() == 2);
     }
 }
